@@ -1,0 +1,1 @@
+"""One file for each way to measure. None of them asks a library for its answer."""

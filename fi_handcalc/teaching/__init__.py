@@ -1,0 +1,1 @@
+"""Teaching aids: data sets, checks, exercises and figures."""
