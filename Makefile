@@ -1,0 +1,78 @@
+# Every target installs what it needs into a virtual environment in this folder.
+
+PYTHON ?= python3
+# The newest XGBoost and shap need Python 3.12. PYENV_VERSION lets pyenv's shim find it.
+NEWEST_PYTHON ?= PYENV_VERSION=3.12 python3.12
+LESSON ?=
+JUPYTER ?=
+
+PINNED := .venv/bin
+NEWEST := .venv-newest/bin
+UNIT_TESTS := pytest tests --doctest-modules fi_handcalc
+LESSONS := notebooks/$(LESSON)*.ipynb
+# A progress bar shows only when a run is slow, so it must not reach a checked output.
+NO_BARS := TQDM_DISABLE=1
+
+.PHONY: help lab test lint outputs site test-browser test-newest bench
+
+help:
+	@echo "make lab           copy the lessons to my-lessons/ and open them in JupyterLab"
+	@echo "make test          run the unit tests, then check every stored output of the lessons"
+	@echo "make lint          run ruff and mypy"
+	@echo "make outputs       run the lessons and store their outputs (LESSON=03 for one)"
+	@echo "make site          build the static site in build/site/"
+	@echo "make test-browser  test the site, JupyterLab and the installed package (needs Chromium)"
+	@echo "make test-newest   run the tests and lessons on the newest libraries (needs Python 3.12)"
+	@echo "make bench         run the benchmark on the newest libraries (needs Python 3.12)"
+
+lab: .venv/has-workshop
+	$(PINNED)/fi-handcalc lab my-lessons -- $(JUPYTER)
+
+test: .venv/has-test
+	$(PINNED)/$(UNIT_TESTS)
+	$(NO_BARS) $(PINNED)/pytest --nbval --nbval-current-env $(LESSONS)
+
+lint: .venv/has-lint
+	$(PINNED)/ruff check .
+	$(PINNED)/ruff format --check .
+	$(PINNED)/mypy
+
+outputs: .venv/has-workshop
+	$(NO_BARS) $(PINNED)/python tools/store_outputs.py $(LESSONS)
+
+site: .venv/has-site
+	rm -rf build/site build/sphinx
+	$(PINNED)/sphinx-build --fail-on-warning --quiet -c docs -d build/sphinx . build/site
+
+test-browser: site .venv/has-test .venv/has-browser
+	$(PINNED)/pytest tests/browser
+
+# Other versions print other digits, so the lessons' assertions count here and their outputs do not.
+test-newest: .venv-newest/created
+	$(NEWEST)/pip install --quiet --upgrade --upgrade-strategy eager --editable ".[test]"
+	$(NEWEST)/$(UNIT_TESTS)
+	$(NO_BARS) $(NEWEST)/pytest --nbval-lax --nbval-current-env $(LESSONS)
+
+bench: .venv-newest/created
+	$(NEWEST)/pip install --quiet --upgrade --upgrade-strategy eager --editable ".[bench]"
+	$(NEWEST)/python benchmarks/speed.py
+
+# .venv/has-EXTRA records that an extra of pyproject.toml is installed beside the pinned versions.
+.venv/has-%: pyproject.toml .venv/created
+	@echo "Installing the '$*' packages into .venv. The first time takes a few minutes."
+	$(PINNED)/pip install --quiet --editable ".[workshop,$*]"
+	@touch $@
+
+.venv/created:
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))' || { \
+	  echo "The course needs Python 3.11, 3.12 or 3.13, and '$(PYTHON)' is none of them."; \
+	  echo "Name one that is, as in: make $(MAKECMDGOALS) PYTHON=python3.12"; exit 1; } >&2
+	$(PYTHON) -m venv --clear .venv
+	@touch $@
+
+.venv-newest/created:
+	@$(NEWEST_PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 12))' || { \
+	  echo "The newest libraries need Python 3.12 or later, and '$(NEWEST_PYTHON)' is not that."; \
+	  echo "Name one that is, as in: make $(MAKECMDGOALS) NEWEST_PYTHON=python3.13"; exit 1; } >&2
+	$(NEWEST_PYTHON) -m venv --clear .venv-newest
+	@touch $@
