@@ -170,3 +170,14 @@ def per_row(values: Any, n_rows: int, name: str) -> Array:
     if values.dtype == object and values.ndim == 1:
         values = np.array(values.tolist())
     return values[:, 0] if values.shape[1:] == (1,) else values
+
+
+def row_weights(sample_weight: Any, n_rows: int) -> Array | None:
+    if sample_weight is None:
+        return None
+    weight = per_row(sample_weight, n_rows, "sample_weight")
+    if weight.ndim != 1 or weight.dtype.kind not in "fiub" or weight.min() < 0 or not weight.any():
+        raise HandCalcError(
+            "sample_weight must be a number for each row: none negative, not all 0."
+        )
+    return weight.astype(float)

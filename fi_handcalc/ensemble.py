@@ -46,6 +46,7 @@ class Response:
     classifies: bool = False
     classes: Array | None = None
     cutoff: float = 0.5  # the second of two classes wins above this probability
+    shows_margin: bool = False  # the source has a decision_function, which some scorers prefer
     dtype: type = np.float64  # the precision of the library's own predictions
 
 

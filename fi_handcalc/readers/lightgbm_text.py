@@ -28,6 +28,7 @@ def read_fitted(source: Any) -> tuple[Ensemble, int | None]:
     if is_estimator:
         classes = getattr(source, "classes_", None)
         response = replace(model.response, classifies=classes is not None, classes=classes)
+        response = replace(response, shows_margin=hasattr(source, "decision_function"))
         if classes is None and response.objective == "custom":
             response = replace(response, link="identity")
         assert model.recipe is not None

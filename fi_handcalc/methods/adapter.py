@@ -1,0 +1,93 @@
+"""Let any scikit-learn scorer score margins that are already worked out."""
+
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, softmax
+from sklearn.base import BaseEstimator
+from sklearn.utils import ClassifierTags, RegressorTags
+from sklearn.utils.metaestimators import available_if
+
+from ..ensemble import Ensemble
+from ..errors import HandCalcError
+from ..nodes import Array
+
+_LINKS = {
+    "identity": lambda margin: margin,
+    "logistic": expit,
+    "softmax": lambda margin: softmax(margin, axis=-1),
+    "exp": np.exp,
+    "step": lambda margin: (margin > 0).astype(margin.dtype),
+    "softplus": lambda margin: np.logaddexp(0, margin),
+    "signed square": lambda margin: margin * np.abs(margin),
+}
+
+
+class MarginEstimator(BaseEstimator):
+    """The last step of a model. Its `X` is margins, (..., rows, outputs), and not features."""
+
+    def __init__(self, model: Ensemble, y: Array) -> None:
+        self.model, self.y, self._response = model, y, model.response
+        if self._response.link is None:
+            raise HandCalcError(
+                f"The link of the objective {self._response.objective!r} is not known, so margins "
+                "cannot be turned into predictions. Use scikit-learn's permutation_importance."
+            )
+        self.one_of_many = self._response.classifies and model.n_outputs > 1 and y.ndim == 1
+        if self._response.classifies:
+            self.classes_ = self._classes() if y.ndim == 1 else np.arange(model.n_outputs)
+        elif y.dtype.kind not in "fiub":
+            raise HandCalcError("The model predicts numbers, but y holds labels. Pass numbers.")
+        if not self.one_of_many and y.size != len(y) * model.n_outputs:
+            raise HandCalcError(
+                f"The model has {model.n_outputs} outputs, but y has shape {y.shape}. "
+                "Pass a column of y for each output."
+            )
+
+    def _classes(self) -> Array:
+        seen, known, count = np.unique(self.y), self._response.classes, max(self.model.n_outputs, 2)
+        if known is None and len(seen) == count:
+            return seen
+        classes = np.arange(count) if known is None else np.asarray(known)
+        if strangers := set(seen.tolist()) - set(classes.tolist()):
+            raise HandCalcError(
+                f"y holds {sorted(strangers)[:5]}, but the model's classes are "
+                f"{classes.tolist()[:10]}. Pass labels as in training, with every class present."
+            )
+        return classes
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        if self._response.classifies:
+            tags.estimator_type, tags.classifier_tags = "classifier", ClassifierTags()
+        else:
+            tags.estimator_type, tags.regressor_tags = "regressor", RegressorTags()
+        return tags
+
+    def linked(self, margin: Array) -> Array:
+        """Predictions or probabilities, as precise as the library's own, so that ties stay."""
+        response = self._response
+        if response.slope != 1:
+            margin = margin * response.slope
+        linked = _LINKS[str(response.link)](margin.astype(response.dtype, copy=False))
+        return linked[..., 0] if self.model.n_outputs == 1 else linked
+
+    def chosen(self, margin: Array) -> Array:
+        """The position in `classes_` of each predicted class."""
+        linked = self.linked(margin)
+        return linked.argmax(axis=-1) if self.one_of_many else linked > self._response.cutoff
+
+    def predict(self, X: Array) -> Array:
+        if not self._response.classifies:
+            return self.linked(X)
+        chosen = self.chosen(X).astype(np.int64)
+        return self.classes_[chosen] if self.y.ndim == 1 else chosen
+
+    @available_if(lambda self: self._response.classifies)
+    def predict_proba(self, X: Array) -> Array:
+        linked = self.linked(X)
+        return np.c_[1 - linked, linked] if self.model.n_outputs == 1 else linked
+
+    @available_if(lambda self: self._response.shows_margin)
+    def decision_function(self, X: Array) -> Array:
+        return X[:, 0] if self.model.n_outputs == 1 else X

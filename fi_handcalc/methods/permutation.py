@@ -1,0 +1,180 @@
+"""Permutation importance with scikit-learn's very shuffles, walking only what they change."""
+
+from collections.abc import Iterator
+from itertools import islice
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import check_random_state
+
+from ..data import Table, per_row, row_weights
+from ..ensemble import Ensemble
+from ..errors import HandCalcError
+from ..kernels.rewalk import add_changes
+from ..nodes import Array
+from ..readers import load
+from .adapter import MarginEstimator
+from .predict import Walker
+from .scoring import Scorer
+from .shared import importance_result, in_threads, progress, resolve_groups, row_chunks
+
+MARGINS_AT_ONCE = 2**25  # 256 MB
+REPEATS_AT_ONCE = 10
+
+Batch = dict[int, tuple[set[int], list[int]]]  # for a group: its columns, and the inputs they move
+
+
+def permutation_importance(
+    model: Any,
+    X: Any,
+    y: Any,
+    *,
+    scoring: Any = None,
+    n_repeats: int = 5,
+    random_state: Any = None,
+    sample_weight: Any = None,
+    feature_groups: Any = None,
+) -> Any:
+    """How far the score falls when a feature is shuffled.
+
+    For the same `random_state`, the numbers are those of scikit-learn's function of this name.
+
+    Parameters
+    ----------
+    model, X
+        As for `predict_margin`.
+    y
+        The true values or labels. A model that stores no classes takes them from sorted `y`.
+    scoring
+        A scikit-learn scorer's name, or the result of ``make_scorer``. By default, accuracy
+        for a classifier and R² otherwise.
+    feature_groups
+        Features to shuffle together, as ``{"twins": ["A", "B"]}`` or ``[["A", "B"], "C"]``.
+        The result then has a row for each group.
+
+    Returns
+    -------
+    ``importances`` (features, repeats), ``importances_mean`` and ``importances_std``, labelled
+    by feature.
+    """
+    if not isinstance(n_repeats, Integral) or n_repeats < 1:
+        raise HandCalcError(f"n_repeats is {n_repeats!r}. Pass a whole number, 1 or more.")
+    model = load(model)
+    walker = Walker(model, X)
+    table, n_rows = walker.table, len(walker.table)
+    groups = resolve_groups(table.names, feature_groups)
+    estimator = MarginEstimator(model, per_row(y, n_rows, "y"))
+    score = Scorer(estimator, scoring, row_weights(sample_weight, n_rows))
+    values = _exactly_summable(model)
+    sums = walker.leaf_sums(values)
+    unshuffled = (sums + model.intercept)[None]
+    score.with_scikit_learn(unshuffled)  # one call checks that the scorer and y fit the model
+    baseline = score(unshuffled)[0]
+
+    def scores_of(change: Array) -> Array:
+        change += sums
+        change += model.intercept
+        return score(change)
+
+    room = max(1, MARGINS_AT_ONCE // sums.size)
+    step = min(n_repeats, REPEATS_AT_ONCE, room)
+    batches = _batches(table, list(groups.values()), room // step)
+    falls = np.zeros((len(groups), n_repeats))  # a group that no tree uses keeps its 0
+    shuffles = _shuffles(n_rows, random_state)
+    with progress(n_rows * n_repeats * sum(map(len, batches)), "Shuffled rows") as bar:
+        for first in range(0, n_repeats, step):
+            donors = list(islice(shuffles, min(step, n_repeats - first)))
+            for batch in batches:
+                changes = _changes(walker, values, batch, donors, bar)
+                # A user's own scorer might not be safe to call from threads.
+                scores = list((in_threads if score.quick else map)(scores_of, list(changes)))
+                falls[list(batch), first : first + step] = baseline - np.array(scores)
+                del changes
+    return importance_result(pd.DataFrame(falls, index=list(groups)))
+
+
+def _shuffles(n_rows: int, random_state: Any) -> Iterator[Array]:
+    """For each repeat, the row that each row takes its value from.
+
+    scikit-learn gives every column the same seed, and shuffles the already shuffled column.
+    """
+    random = np.random.RandomState(check_random_state(random_state).randint(2**31))
+    shuffle, donor = np.arange(n_rows), np.arange(n_rows)
+    while True:
+        random.shuffle(shuffle)
+        donor = donor[shuffle]
+        yield donor
+
+
+def _exactly_summable(model: Ensemble) -> Array:
+    """Round the leaves, in the 15th digit of their total, so that no sum of them is rounded.
+
+    Rows in the same leaves then tie exactly, whatever detours led there. AUC depends on ties.
+    """
+    values = model.leaf_values
+    largest = np.maximum.reduceat(np.abs(values).max(axis=1), model.nodes.roots).sum()
+    unit = 2 * np.spacing(largest)
+    return np.round(values / unit) * unit
+
+
+def _batches(table: Table, groups: list[list[int]], most: int) -> list[Batch]:
+    """Groups that move different inputs can share one walk."""
+    moved_by = {column: [place] for column, place in table.place.items()}
+    for place, derived in enumerate(table.derived, start=len(table.columns)):
+        for column in derived.columns:
+            moved_by[column].append(place)
+    batches: list[tuple[Batch, set[int]]] = []
+    for number, columns in enumerate(groups):
+        if moved := {place for column in columns for place in moved_by.get(column, ())}:
+            fitting = (b for b in batches if len(b[0]) < most and b[1].isdisjoint(moved))
+            if (home := next(fitting, None)) is None:
+                batches.append(home := ({}, set()))
+            home[0][number] = set(columns), sorted(moved)
+            home[1].update(moved)
+    return [batch for batch, _ in batches]
+
+
+def _changes(walker: Walker, values: Array, batch: Batch, donors: list[Array], bar: Any) -> Array:
+    """What shuffling each group adds to the margin, (groups, repeats, rows, outputs)."""
+    model, table = walker.model, walker.table
+    n_columns, n_versions = len(table.columns), 1 + len(donors)
+    group_of = np.zeros(len(table.inputs), np.uint32)
+    for number, (_, moved) in enumerate(batch.values(), start=1):
+        group_of[moved] = number
+    result = np.empty((len(batch), len(donors), len(table), model.n_outputs))
+    height = int(model.nodes.depth.max())
+
+    def work(rows: slice) -> int:
+        n_rows = rows.stop - rows.start
+        versions = np.empty((n_versions, n_rows, len(table.inputs)))
+        versions[0] = table.take(rows)
+        for version, donor in zip(versions[1:], donors, strict=True):
+            version[:, :n_columns] = table.take_columns(donor[rows])
+        for columns, moved in batch.values() if table.derived else ():
+            for place in (place for place in moved if place >= n_columns):
+                derived = table.derived[place - n_columns]
+                parts = (
+                    versions[1:, :, table.place[c]].ravel()
+                    if c in columns
+                    else np.tile(versions[0, :, table.place[c]], len(donors))
+                    for c in derived.columns
+                )
+                versions[1:, :, place] = derived.compute(*parts).reshape(len(donors), n_rows)
+        for first in range(0, n_rows, 128):  # small enough to stay in the processor's cache
+            block = versions[:, first : first + 128].T.copy()
+            changes = np.zeros((model.n_outputs, 1 + len(batch), *block.shape[1:]))
+            add_changes(
+                walker.rules, walker.bits, values, walker.roots, model.tree_output,
+                height, group_of, block, changes,
+            )  # fmt: skip
+            start = rows.start + first
+            result[:, :, start : start + block.shape[1]] = changes[:, 1:, :, 1:].transpose(
+                1, 3, 2, 0
+            )
+        return n_rows
+
+    for done in in_threads(work, row_chunks(len(table), len(table.inputs) * n_versions, 4096)):
+        bar.update(done * len(batch) * len(donors))
+    return result

@@ -1,0 +1,108 @@
+"""Score many sets of margins at once.
+
+A scikit-learn scorer checks its input on every call, which takes longer than all the tree
+walking. So the usual scores are written out here; any other goes through the scorer itself.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from sklearn.metrics import get_scorer, get_scorer_names
+
+from ..errors import HandCalcError
+from ..nodes import Array
+from .adapter import MarginEstimator
+
+
+class Scorer:
+    """Calling it turns margins, (sets, rows, outputs), into a score for each set."""
+
+    def __init__(self, estimator: MarginEstimator, scoring: Any, weight: Array | None) -> None:
+        self.estimator, self.y, self.weight = estimator, estimator.y, weight
+        classifies = estimator.model.response.classifies
+        if scoring is None:
+            scoring = "accuracy" if classifies else "r2"
+        named = isinstance(scoring, str)
+        if not (scoring in get_scorer_names() if named else hasattr(scoring, "_score_func")):
+            raise HandCalcError(
+                f"scoring={scoring!r} is not a scorer. Pass one name from "
+                "sklearn.metrics.get_scorer_names(), or the result of make_scorer."
+            )
+        self.scorer = get_scorer(scoring)
+        self.quick: Callable[[Array], Array] | None = None
+        if named and self.y.ndim == 1:
+            self.quick = (self._for_classes() if classifies else self._for_numbers()).get(scoring)
+
+    def __call__(self, margins: Array) -> Array:
+        return (self.quick or self.with_scikit_learn)(margins)
+
+    def with_scikit_learn(self, margins: Array) -> Array:
+        weights = {} if self.weight is None else {"sample_weight": self.weight}
+        try:
+            return np.array([self.scorer(self.estimator, m, self.y, **weights) for m in margins])
+        except (ValueError, AttributeError, TypeError) as error:
+            raise HandCalcError(
+                f"The scorer does not fit this model and y: {error} Choose another `scoring`."
+            ) from error
+
+    def _mean(self, per_row: Array) -> Array:
+        if self.weight is None:
+            return per_row.mean(axis=-1, dtype=float)
+        return np.einsum("...i,i", per_row, self.weight) / self.weight.sum()
+
+    def _for_numbers(self) -> dict[str, Callable[[Array], Array]]:
+        y = self.y.astype(float)
+        variance = self._mean((y - self._mean(y)) ** 2)
+
+        def squared(margins: Array) -> Array:
+            return self._mean(np.square(self.estimator.linked(margins) - y))
+
+        scores: dict[str, Callable[[Array], Array]] = {
+            "neg_mean_squared_error": lambda m: -squared(m),
+            "neg_root_mean_squared_error": lambda m: -np.sqrt(squared(m)),
+            "neg_mean_absolute_error": lambda m: -self._mean(abs(self.estimator.linked(m) - y)),
+        }
+        return scores | ({"r2": lambda m: 1 - squared(m) / variance} if variance else {})
+
+    def _for_classes(self) -> dict[str, Callable[[Array], Array]]:
+        estimator, classes = self.estimator, self.estimator.classes_
+        truth = (self.y[:, None] == classes).argmax(axis=1)
+        positive = truth == 1
+
+        def log_likelihood(margins: Array) -> Array:
+            p = estimator.linked(margins)
+            p = p[:, np.arange(len(truth)), truth] if p.ndim == 3 else np.where(positive, p, 1 - p)
+            tiny = np.finfo(p.dtype).eps
+            return self._mean(np.log(np.clip(p, tiny, 1 - tiny)))
+
+        def auc(margins: Array) -> Array:
+            shows_margin = estimator.model.response.shows_margin
+            ranked = margins[..., 0] if shows_margin else estimator.linked(margins)
+            return np.array([_auc(scores, positive, self.weight) for scores in ranked])
+
+        expected = truth if estimator.one_of_many else positive
+        scores: dict[str, Callable[[Array], Array]] = {
+            "accuracy": lambda m: self._mean(estimator.chosen(m) == expected)
+        }
+        if np.array_equal(classes, np.unique(self.y)):
+            scores["neg_log_loss"] = log_likelihood
+            if not estimator.one_of_many:
+                scores["roc_auc"] = auc
+        return scores
+
+
+def _auc(scores: Array, positive: Array, weight: Array | None) -> float:
+    """The share of (negative, positive) pairs in the right order; a tie counts half."""
+
+    def ranked(rows: Array) -> tuple[Array, Array]:
+        own = np.compress(rows, scores)
+        if weight is None:
+            return np.sort(own), np.ones(len(own))
+        order = np.argsort(own)
+        return own[order], weight[rows][order]
+
+    (low, low_weight), (high, high_weight) = ranked(~positive), ranked(positive)
+    under = np.append(0, np.cumsum(low_weight))
+    beaten = under[low.searchsorted(high, "left")] + under[low.searchsorted(high, "right")]
+    return float((beaten * high_weight).sum() / (2 * under[-1] * high_weight.sum()))
