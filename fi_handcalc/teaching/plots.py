@@ -1,0 +1,81 @@
+"""Importance bars, and a chart of ranks across measures."""
+
+import numpy as np
+import pandas as pd
+
+from .pictures import BLACK, Picture, colour, figure, show
+
+
+def ranking(importance: pd.Series) -> str:
+    """The features from most to least important, as in ``"A > C > B"``."""
+    return " > ".join(map(str, importance.sort_values(ascending=False, kind="stable").index))
+
+
+def bars(
+    table: pd.DataFrame | pd.Series, *, title: str, alt: str | None = None, top: int = 12
+) -> Picture:
+    """Bars for each column of `table`, whose rows are features. Only the `top` rows are drawn."""
+    table = _leading(pd.DataFrame(table), top)
+    fig, axes = figure(
+        table.shape[1], size=(8, 1.3 + 0.42 * len(table)), sharey=True, squeeze=False
+    )
+    places = np.arange(len(table))
+    for ax, (measure, values) in zip(axes[0], table.items(), strict=True):
+        drawn = ax.barh(places, values, color=[colour(name) for name in table.index])
+        largest = values.abs().max() or 1
+        decimals = 0 if (values % 1 == 0).all() else max(0, 2 - int(np.floor(np.log10(largest))))
+        labels = ax.bar_label(drawn, [""] * len(values), padding=3, fontsize=12)
+        for label, value in zip(labels, values, strict=True):
+            label.set(text=f"{value:z,.{decimals}f}", ha="left", position=(3, 0))
+            label.xy = (max(value, 0), label.xy[1])
+        room = 1.05 + 0.13 * table.shape[1]
+        ax.set(xlabel=str(measure), xticks=[], xlim=(min(0, 1.1 * values.min()), room * largest))
+        ax.spines["bottom"].set_visible(False)
+    axes[0, 0].set_yticks(places, [_short(name) for name in table.index])
+    axes[0, 0].invert_yaxis()
+    return show(fig, title, alt=alt or _described(title, table))
+
+
+def rank_chart(
+    table: pd.DataFrame, *, title: str, alt: str | None = None, top: int = 12
+) -> Picture:
+    """A line for each feature (row) through its rank under each measure (column)."""
+    shown = _leading(table, top)
+    ranks = table.rank(ascending=False, method="min", na_option="bottom").loc[shown.index]
+    heights = shown.rank(ascending=False, method="first", na_option="bottom")  # ties stand apart
+    fig, ax = figure(size=(8, 1.4 + 0.48 * len(shown)))
+    steps = np.arange(table.shape[1])
+    for name, height in heights.iterrows():
+        ax.plot(steps, height, "o-", color=colour(name), linewidth=3, markersize=21, clip_on=False)
+        for step, y, rank in zip(steps, height, ranks.loc[name], strict=True):
+            ax.text(step, y, f"{rank:.0f}", ha="center", va="center_baseline", color="white",
+                    fontsize=12, fontweight="bold")  # fmt: skip
+    names = [_short(name) for name in shown.index]
+    ax.set_xticks(steps, [str(measure) for measure in table.columns])
+    ax.set_yticks(heights.iloc[:, 0], names)
+    ax.set(xlim=(-0.2, steps[-1] + 0.2), ylim=(len(shown) + 0.5, 0.5))
+    ax.set_xlabel("rank under each measure (1 is the most important)")
+    ax.spines[["left", "bottom"]].set_visible(False)
+    ax.tick_params(length=0)
+    if max(map(len, names)) <= 12:
+        right = ax.secondary_yaxis("right")
+        right.set_yticks(heights.iloc[:, -1], names)
+        right.tick_params(length=0, labelsize=12, labelcolor=BLACK)
+        right.spines["right"].set_visible(False)
+    return show(fig, title, alt=alt or _described(title, shown))
+
+
+def _leading(table: pd.DataFrame, top: int) -> pd.DataFrame:
+    """The `top` rows by their mean rank, in the table's own order."""
+    mean_rank = table.rank(ascending=False, na_option="bottom").mean(axis=1)
+    return table[mean_rank.rank(method="first") <= top]
+
+
+def _short(name: object) -> str:
+    text = " ".join(str(name).split())
+    return text if len(text) <= 28 else text[:27] + "…"
+
+
+def _described(title: str, table: pd.DataFrame) -> str:
+    orders = "; ".join(f"{measure}: {ranking(values)}" for measure, values in table.items())
+    return f"{title}. {orders}."

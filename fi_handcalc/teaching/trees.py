@@ -1,0 +1,106 @@
+"""Draw one tree. Graphviz lays it out, from the copy inside the pygraphviz wheel."""
+
+from html import escape
+from typing import Any
+
+import graphviz
+import numpy as np
+import pygraphviz
+
+from ..ensemble import Ensemble
+from ..errors import HandCalcError
+from ..readers import load
+from .pictures import RED, Picture, colour
+
+MAX_NODES = 255
+
+
+def draw_tree(
+    model: Any,
+    tree: int = 0,
+    *,
+    row: Any = None,
+    max_depth: int = 4,
+    title: str | None = None,
+    alt: str | None = None,
+) -> Picture:
+    """Draw tree number `tree` with each node's cover and gain, down to `max_depth`.
+
+    `row` is data with one row, such as ``X.iloc[[7]]``; its path is highlighted.
+    """
+    dot = tree_dot(load(model), tree, row=row, max_depth=max_depth, title=title)
+    png = pygraphviz.AGraph(string=dot).draw(format="png", prog="dot")
+    return Picture(png, alt or title or f"Tree {tree} of the model")
+
+
+def tree_dot(
+    model: Ensemble, tree: int, *, row: Any = None, max_depth: int = 4, title: str | None = None
+) -> str:
+    """The tree in Graphviz's DOT language."""
+    if tree not in range(model.n_trees):
+        raise HandCalcError(f"There is no tree {tree}. Choose from 0 to {model.n_trees - 1}.")
+    nodes = model.nodes
+    drawn = np.flatnonzero((nodes.tree == tree) & (nodes.depth >= 0) & (nodes.depth <= max_depth))
+    if len(drawn) > MAX_NODES:
+        raise HandCalcError(f"{len(drawn)} nodes are too many to read. Lower `max_depth`.")
+    path = set() if row is None else _path(model, tree, row)
+    font = {"fontname": "Helvetica", "fontsize": "14"}
+    layout = {"dpi": "170", "ordering": "out", "nodesep": "0.2", "ranksep": "0.35", "pad": "0.1"}
+    heading = {"label": f"<<b>{_text(title)}</b>>", "labelloc": "t"} if title else {}
+    graph = graphviz.Digraph(
+        graph_attr=font | layout | heading | {"fontsize": "16", "size": "24,24"},
+        node_attr=font | {"shape": "box", "style": "rounded,filled", "margin": "0.12,0.07"},
+        edge_attr=font,
+    )
+    marked = {"color": RED, "penwidth": "3.5"}
+    for node in drawn:
+        fill = "white"
+        if nodes.left[node] >= 0:
+            fill = colour(model.input_names[nodes.input[node]]) + "40"
+        label = f"<{'<br/>'.join(_lines(model, node, nodes.depth[node] == max_depth))}>"
+        graph.node(str(node), label, fillcolor=fill, **(marked if node in path else {}))
+        for answer, child in ((" yes", nodes.left[node]), (" no", nodes.right[node])):
+            if child >= 0 and nodes.depth[node] < max_depth:
+                graph.edge(str(node), str(child), answer, **(marked if child in path else {}))
+    return str(graph.source)
+
+
+def _path(model: Ensemble, tree: int, row: Any) -> set[int]:
+    from ..methods.predict import Walker  # numba is needed only for this
+
+    walker = Walker(model, row)
+    if len(walker.table) != 1:
+        raise HandCalcError("`row` must be one row, such as X.iloc[[7]].")
+    path = [int(walker.leaves(walker.table.take(slice(1)))[tree, 0])]
+    while model.nodes.parent[path[-1]] >= 0:
+        path.append(int(model.nodes.parent[path[-1]]))
+    return set(path)
+
+
+def _lines(model: Ensemble, node: int, cut_off: bool) -> list[str]:
+    nodes = model.nodes
+    is_split = nodes.left[node] >= 0
+    if not is_split:
+        headline = "leaf " + ", ".join(f"{value:z.4g}" for value in nodes.value[node])
+    elif node in nodes.categories:
+        codes = nodes.categories[node].tolist()
+        listed = ", ".join(map(str, codes[:6])) + (", …" if len(codes) > 6 else "")
+        headline = f"{model.input_names[nodes.input[node]]} has code {listed}"
+    elif np.isnan(nodes.threshold[node]):  # a dump's split on a column of booleans
+        headline = model.input_names[nodes.input[node]]
+    else:
+        sign = model.comparison.replace("<=", "≤")
+        headline = f"{model.input_names[nodes.input[node]]} {sign} {nodes.threshold[node]:z.6g}"
+    lines = [f"node {nodes.id[node]}", f"<b>{_text(headline)}</b>"]
+    for name, amounts in (("rows", nodes.rows), ("cover", nodes.cover), ("gain", nodes.gain)):
+        if amounts is not None and (is_split or name != "gain"):
+            amount = amounts[node]
+            text = f"{amount:.2f}".removesuffix(".00") if amount >= 1 else f"{amount:.3g}"
+            lines.append(f"{name} {text}")
+    return lines + (["(continues)"] if is_split and cut_off else [])
+
+
+def _text(name: str) -> str:
+    """Keep a name from being read as markup, or as one of DOT's backslash codes."""
+    printable = "".join(c if c.isprintable() else " " for c in name)
+    return escape(printable).replace("\\", "\\\\").replace("]", "&#93;")
