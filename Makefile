@@ -59,7 +59,7 @@ bench: .venv-newest/created
 
 # .venv/has-EXTRA records that an extra of pyproject.toml is installed beside the pinned versions.
 .venv/has-%: pyproject.toml .venv/created
-	@echo "Installing the '$*' packages into .venv. The first time takes a few minutes."
+	@echo "Installing into .venv. The first time takes a few minutes."
 	$(PINNED)/pip install --quiet --editable ".[workshop,$*]"
 	@touch $@
 

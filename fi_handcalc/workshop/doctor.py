@@ -79,7 +79,8 @@ def _notebook() -> None:
     from nbformat.v4 import new_code_cell, new_notebook
 
     cell = new_code_cell("import sys; print(sys.prefix)")
-    execute(new_notebook(cells=[cell]), kernel_name="python3", timeout=20)
+    notebook = new_notebook(cells=[cell])
+    execute(notebook, kernel_name="python3", timeout=20, extra_arguments=["--log-level=ERROR"])
     prefix = cell.outputs[-1].text.strip()
     if prefix != sys.prefix:
         raise RuntimeError(f"Jupyter's python3 kernel starts another Python, in {prefix}")
