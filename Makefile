@@ -67,12 +67,12 @@ bench: .venv-newest/created
 	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, 13))' || { \
 	  echo "The course needs Python 3.11, 3.12 or 3.13, and '$(PYTHON)' is none of them."; \
 	  echo "Name one that is, as in: make $(MAKECMDGOALS) PYTHON=python3.12"; exit 1; } >&2
-	$(PYTHON) -m venv --clear .venv
+	$(PYTHON) -m venv .venv
 	@touch $@
 
 .venv-newest/created:
 	@$(NEWEST_PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 12))' || { \
 	  echo "The newest libraries need Python 3.12 or later, and '$(NEWEST_PYTHON)' is not that."; \
 	  echo "Name one that is, as in: make $(MAKECMDGOALS) NEWEST_PYTHON=python3.13"; exit 1; } >&2
-	$(NEWEST_PYTHON) -m venv --clear .venv-newest
+	$(NEWEST_PYTHON) -m venv .venv-newest
 	@touch $@
