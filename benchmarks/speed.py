@@ -124,7 +124,8 @@ def race_shap(library, fitted=False, **settings):
     for name, call in others.items():
         try:
             seconds, values = timed(call)
-            np.testing.assert_allclose(values, expected, atol=1e-3)
+            # woodelf sends a few rows that are next to a threshold the other way.
+            assert np.isclose(values, expected, atol=1e-4).mean() > 0.99
             peers[name] = seconds
         except Exception as error:  # a peer that cannot give these numbers is not in the race
             print(f"  ({name} is left out: {type(error).__name__})", file=sys.stderr)
@@ -213,6 +214,8 @@ def main(words):
     logging.disable(logging.WARNING)
     packages = ("xgboost", "lightgbm", "catboost", "scikit-learn", "shap", "woodelf-explainer")
     print(", ".join(f"{name} {version(name)}" for name in packages), end="\n\n")
+    model, X, y = case("LightGBM", rows=100, trees=1)
+    fi.shap_values(model, X), fi.permutation_importance(model, X, y)  # compile the kernels
     races, notes = {}, {"compiling": (compiling,)}
     for library in LIBRARIES:
         for name, settings in SHAP_CASES.items():

@@ -98,7 +98,9 @@ class XGBoostReference(Reference):
         document = json.loads(decode(data)) if is_json else ubjson.loads(data)
         installed = [int(part) for part in xgboost.__version__.split(".")[:2]]
         if list(document["version"][:2]) > installed:
-            raise CannotCompare("the file is newer than the installed XGBoost, which may misread it")
+            raise CannotCompare(
+                "the file is newer than the installed XGBoost, which may misread it"
+            )
         data = json.dumps(document, ensure_ascii=False).encode() if is_json else data
         return xgboost.Booster(model_file=bytearray(data))
 
@@ -154,7 +156,10 @@ class LightGBMReference(Reference):
 
     @_asking()
     def importance(self, measure: str) -> Array:
-        count, total = self.booster.feature_importance("split"), self.booster.feature_importance("gain")
+        count, total = (
+            self.booster.feature_importance("split"),
+            self.booster.feature_importance("gain"),
+        )
         if measure.endswith("cover"):
             raise CannotCompare("LightGBM has no cover importance")
         if measure == "mean_gain":

@@ -66,9 +66,14 @@ def explain(
                 old = t + (1 - t) * p_before
                 follows, strays = (t + (1 - t) * p) / old, (1 - t) * p / old
                 parent, own, total = above[chance + q], here[chance + q], here[below + q]
-                for row in range(n):
-                    own[row] = parent[row] * by_state(state[row], follows, strays, share)
-                    total[row] = own[row] * value
+                if left:
+                    for row in range(n):
+                        own[row] = parent[row] * by_state(state[row], follows, strays, share)
+                        total[row] = 0.0
+                else:
+                    follows, strays, share = follows * value, strays * value, share * value
+                    for row in range(n):
+                        total[row] = parent[row] * by_state(state[row], follows, strays, share)
 
         if came_from < 0 and left:  # ask the node's question, and visit its left child
             x, answers = columns[rule.input, first : first + n], here[1]

@@ -12,7 +12,8 @@ from sklearn.utils import check_random_state
 from ..data import Table, per_row, row_weights
 from ..ensemble import Ensemble
 from ..errors import HandCalcError
-from ..kernels.rewalk import add_changes
+from ..kernels.rewalk import VERSIONS
+from ..kernels.rewalk_rows import shuffle_rows
 from ..nodes import Array
 from ..readers import load
 from .adapter import MarginEstimator
@@ -21,7 +22,6 @@ from .scoring import Scorer
 from .shared import importance_result, in_threads, progress, resolve_groups, row_chunks
 
 MARGINS_AT_ONCE = 2**25  # 256 MB
-REPEATS_AT_ONCE = 10
 
 Batch = dict[int, tuple[set[int], list[int]]]  # for a group: its columns, and the inputs they move
 
@@ -79,7 +79,7 @@ def permutation_importance(
         return score(change)
 
     room = max(1, MARGINS_AT_ONCE // sums.size)
-    step = min(n_repeats, REPEATS_AT_ONCE, room)
+    step = min(n_repeats, VERSIONS - 1, room)
     batches = _batches(table, list(groups.values()), room // step)
     falls = np.zeros((len(groups), n_repeats))  # a group that no tree uses keeps its 0
     shuffles = _shuffles(n_rows, random_state)
@@ -144,7 +144,7 @@ def _changes(walker: Walker, values: Array, batch: Batch, donors: list[Array], b
     for number, (_, moved) in enumerate(batch.values(), start=1):
         group_of[moved] = number
     result = np.empty((len(batch), len(donors), len(table), model.n_outputs))
-    height = int(model.nodes.depth.max())
+    height = max(int(model.nodes.depth.max()), 1)
 
     def work(rows: slice) -> int:
         n_rows = rows.stop - rows.start
@@ -162,19 +162,12 @@ def _changes(walker: Walker, values: Array, batch: Batch, donors: list[Array], b
                     for c in derived.columns
                 )
                 versions[1:, :, place] = derived.compute(*parts).reshape(len(donors), n_rows)
-        for first in range(0, n_rows, 128):  # small enough to stay in the processor's cache
-            block = versions[:, first : first + 128].T.copy()
-            changes = np.zeros((model.n_outputs, 1 + len(batch), *block.shape[1:]))
-            add_changes(
-                walker.rules, walker.bits, values, walker.roots, model.tree_output,
-                height, group_of, block, changes,
-            )  # fmt: skip
-            start = rows.start + first
-            result[:, :, start : start + block.shape[1]] = changes[:, 1:, :, 1:].transpose(
-                1, 3, 2, 0
-            )
+        shuffle_rows(
+            walker.rules, walker.bits, values, walker.roots, model.tree_output,
+            height, group_of, versions, result, rows.start,
+        )  # fmt: skip
         return n_rows
 
-    for done in in_threads(work, row_chunks(len(table), len(table.inputs) * n_versions, 4096)):
+    for done in in_threads(work, row_chunks(len(table), len(table.inputs) * n_versions, 2048)):
         bar.update(done * len(batch) * len(donors))
     return result

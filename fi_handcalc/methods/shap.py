@@ -57,7 +57,7 @@ def shap_values(model: Any, X: Any) -> ShapValues:
     for n in set(n_points.tolist()) - {0}:
         quadrature[n, :n] = _gauss_legendre(n)
     shape = (nodes.depth.max() + 1, 2 + 2 * n_points.max())
-    block = int(np.clip(2**21 // np.prod(shape), 1, 128))
+    block = int(np.clip(2**21 // np.prod(shape), 1, 512))
     values = np.ascontiguousarray(values.T)
     result = np.zeros((len(table), len(table.names), model.n_outputs))
 

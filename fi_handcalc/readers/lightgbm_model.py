@@ -11,7 +11,7 @@ from ..ensemble import Derived, Ensemble, Intake, Response
 from ..errors import MAX_OUTPUTS, HandCalcError, damaged, within_limit
 from ..nodes import Array, build_nodes
 from . import lightgbm_recipe
-from .labels import codes, is_category
+from .labels import codes, distinct, is_category
 
 ZERO = float(np.float32(1e-35))  # LightGBM reads anything this close to 0 as 0
 # The bits of a split's `decision_type`. With neither missing bit, NaN is read as 0.
@@ -103,7 +103,9 @@ def assemble(
         tree_round=np.arange(len(n_leaves)) // n_outputs,
         stored_rounds=n_rounds,
         intake=Intake(
-            partial(_encode, [list(each) for each in header["pandas_categorical"] or []], n_bins),
+            partial(
+                _encode, [distinct(each) for each in header["pandas_categorical"] or []], n_bins
+            ),
             dtype=np.float64,
             named=any(name != f"Column_{i}" for i, name in enumerate(names)),
             space="_",

@@ -15,6 +15,7 @@ from .lightgbm_model import CATEGORICAL, assemble
 
 _WHOLE_NUMBERS = ("split_feature", "decision_type", "left_child", "right_child")
 _REQUIRED = (*_WHOLE_NUMBERS, "threshold", "split_gain", "leaf_value")
+_END_OF_TREES = r"\n(end of trees|feature.importances:)"
 _OPTIONAL = ("leaf_count", "internal_count", "leaf_weight")
 
 
@@ -39,15 +40,14 @@ def read_fitted(source: Any) -> tuple[Ensemble, int | None]:
 
 
 def read(text: str) -> Ensemble:
+    text, ending, footer = (*re.split(_END_OF_TREES, text, maxsplit=1), "", "")[:3]
     top, *blocks = text.split("\nTree=")
     if not blocks:
         raise HandCalcError(
             "The model has no trees: it is cut off or was never trained. Train and save it again."
         )
-    ending = re.search(r"\n(end of trees|feature.importances:)", blocks[-1])
     if not ending:
         raise damaged("the text stops before the end of the trees")
-    blocks[-1], footer = blocks[-1][: ending.start()], blocks[-1][ending.start() :]
     header: dict[str, Any] = _fields(top)
     if "tree_sizes" in header and len(header["tree_sizes"].split()) != len(blocks):
         raise damaged("it holds another number of trees than its header lists")

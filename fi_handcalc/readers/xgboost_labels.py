@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..errors import HandCalcError
 from ..nodes import Array
-from .labels import codes, is_category
+from .labels import codes, distinct, is_category
 
 
 @dataclass(frozen=True)
@@ -53,11 +53,11 @@ def stored_labels(learner: dict[str, Any], forest: dict[str, Any], version: Any)
 def _unpack(entry: dict[str, Any], version: list[int]) -> list[Any] | Truncated | None:
     values = np.asarray(entry.get("utf8_bytes", entry.get("values")))
     if "offsets" not in entry:
-        return values.tolist()
+        return distinct(values.tolist())
     text, offsets = values.astype(np.uint8).tobytes(), entry["offsets"]
     if version < [3, 3] and not text.isascii():
         return Truncated(np.diff(offsets).tolist(), text)
-    return [text[start:end].decode() for start, end in pairwise(offsets)] or None
+    return distinct(text[start:end].decode() for start, end in pairwise(offsets)) or None
 
 
 def encode(stored: Labels, frame: pd.DataFrame) -> dict[int, Array]:

@@ -14,9 +14,9 @@ BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
 RED, SKY, GREY, BLACK = "#D55E00", "#56B4E9", "#8C8C8C", "#222222"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, RED, SKY)
 _COLOURS = {
-    **{"A": BLUE, "B": ORANGE, "C": GREEN, "D": GREY},
-    **{"area": BLUE, "rooms": ORANGE, "age": GREEN, "ward": PINK, "noise": GREY},
-    **{"f52": BLUE, "f36": ORANGE, "f27": GREEN, "f29": PINK, "f12": SKY},
+    "A": BLUE, "B": ORANGE, "C": GREEN, "D": GREY,
+    "area": BLUE, "rooms": ORANGE, "age": GREEN, "ward": PINK, "noise": GREY,
+    "f52": BLUE, "f36": ORANGE, "f27": GREEN, "f29": PINK, "f12": SKY,
 }
 _JAPANESE_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "Yu Gothic", "IPAexGothic")
 
