@@ -46,10 +46,15 @@ def twins(seed: int) -> Findings:
     }
 
 
+def small_model() -> LGBMClassifier:
+    """For the wide tables, which take hundreds of fits each."""
+    return LGBMClassifier(n_estimators=50, num_leaves=8, learning_rate=0.2, max_bin=63, verbose=-1)
+
+
 def noise_columns(seed: int) -> Findings:
     X, y = abcd(seed)
     noise = pd.DataFrame(np.random.default_rng(seed).normal(size=(len(X), 30))).add_prefix("noise")
-    table = fi.audit(model(), X.join(noise), y, random_state=seed).table
+    table = fi.audit(small_model(), X.join(noise), y, random_state=seed).table
     return {
         "a noise column is needed": (table["verdict"][noise.columns] == "needed").any(),
         "C is kept among noise": table["keep"]["C"],
@@ -67,9 +72,9 @@ def weak_data(seed: int, rows: int) -> Data:
 
 def weak_causes(seed: int) -> Findings:
     (X, y), (fresh_X, fresh_y) = weak_data(seed, 2000), weak_data(seed + 1000, 50_000)
-    report = fi.audit(model(), X, y, random_state=seed)
+    report = fi.audit(small_model(), X, y, random_state=seed)
     full, kept = (
-        log_loss(fresh_y, model().fit(X[columns], y).predict_proba(fresh_X[columns]))
+        log_loss(fresh_y, small_model().fit(X[columns], y).predict_proba(fresh_X[columns]))
         for columns in (X.columns, report.keep)
     )
     return {

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn import inspection
 
 from ..methods.counting import importances
@@ -28,7 +29,8 @@ def measure(problem: Problem, model: Any, fold: Fold) -> pd.DataFrame:
     }
     if problem.classes is not None and len(np.unique(y)) < len(problem.classes):
         options["scoring"] = problem.scorer  # it knows the classes that these rows lack
-    if callable(problem.scoring) and not hasattr(problem.scoring, "_score_func"):
+    is_function = callable(problem.scoring) and not hasattr(problem.scoring, "_score_func")
+    if is_function and not sparse.issparse(X):
         # A plain function may ask anything of the estimator, so it has to be given the real one.
         shuffled = inspection.permutation_importance(model, X, y, **options)
     else:

@@ -82,7 +82,7 @@ def audit(
         measures = summarise(by_fold)
 
         cost = costs_of(refits, units, folds, n_first)
-        costs = cost.shown.any(axis=1)
+        costs = np.asarray(cost.shown.any(axis=1))
 
         costly_groups = [group for group, c in zip(clusters, costs[n:], strict=True) if c]
         order = keep.candidates(measures["shap"].to_numpy(), costs[:n], costly_groups)

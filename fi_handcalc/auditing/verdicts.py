@@ -29,8 +29,8 @@ def verdicts(
         elif number is not None and cost.shown[len(names) + number].any():
             verdict = "replaceable"
             reason = (
-                f"{name} is replaceable: {listed(others)} can stand in for it, "
-                f"but dropping the whole group costs {finding(len(names) + number)}."
+                f"{name} is replaceable: dropping it shows no cost while {listed(others)} can "
+                f"stand in, but dropping the whole group costs {finding(len(names) + number)}."
             )
         else:
             verdict = "no_evidence"

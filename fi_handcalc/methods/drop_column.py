@@ -336,22 +336,23 @@ def _prepared(estimator: Any, seed: int) -> tuple[Any, int]:
         cores = min(int(limit) if limit.isdigit() else sys.maxsize, joblib.cpu_count())
         return type(estimator)(**params | _QUIET[library]), asked or cores or 1
 
-    threads = asked or 1
-    if hasattr(estimator, "steps"):  # clone fails on CatBoost with a list among its settings
-        *first, (name, last) = estimator.steps
-        last, threads = _prepared(last, seed)
-        fresh = copy.copy(estimator)
-        fresh.steps = [*clone(first, safe=False), (name, last)]
-    else:
-        fresh = clone(estimator)
+    # scikit-learn's clone fails on CatBoost with a list among its settings, so the boosters
+    # inside a pipeline or another wrapper are taken out while the rest is cloned.
+    threads, hollow = asked or 1, copy.deepcopy(estimator)
+    boosters = {name: part for name, part in hollow.get_params().items() if library_of(part)}
+    for name in boosters:
+        hollow.set_params(**{name: DummyRegressor()})
+    fresh = clone(hollow)
     for name, value in fresh.get_params().items():
-        owner, _, setting = name.rpartition("__")
-        if library_of(fresh.get_params().get(owner)):
-            continue
+        setting = name.rpartition("__")[2]
         if setting == "random_state" and value is None:
             fresh.set_params(**{name: seed})
         elif setting in ("n_jobs", "verbose") and value:
+            threads = value if setting == "n_jobs" else threads
             fresh.set_params(**{name: 1 if setting == "n_jobs" else False})
+    for name, booster in boosters.items():
+        booster, threads = _prepared(booster, seed)
+        fresh.set_params(**{name: booster})
     return fresh, threads
 
 

@@ -1,0 +1,292 @@
+"""The audit: on data whose truth is known, and piece by piece against independent sums."""
+
+import runpy
+from html.parser import HTMLParser
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from catboost import CatBoostClassifier
+from lightgbm import LGBMClassifier, LGBMRegressor
+from scipy import sparse, stats
+from sklearn.inspection import permutation_importance
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss
+from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, TimeSeriesSplit
+from xgboost import XGBClassifier
+
+import fi_handcalc as fi
+from fi_handcalc.auditing.groups import associations, cluster
+from fi_handcalc.auditing.splitting import nested_folds, reshuffled
+from fi_handcalc.methods.drop_column import Problem
+from fi_handcalc.teaching.datasets import abcd, rents, true_twins
+
+TRUTH = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "audit_truth.py"))
+
+
+def small(kind=LGBMClassifier):
+    return kind(n_estimators=15, num_leaves=6, learning_rate=0.3, verbose=-1)
+
+
+@pytest.fixture(scope="module")
+def report():
+    return fi.audit(small(), *true_twins(0, rows=1000), random_state=0)
+
+
+@pytest.mark.parametrize(
+    ("case", "seed"),
+    [("noisy_copy", 0), ("noisy_copy", 1), ("twins", 0), ("twins", 1)]
+    + [("noise_columns", 0), ("weak_causes", 0), ("dormant_segment", 0)],
+)
+def test_known_truth(case, seed):
+    findings = TRUTH[case](seed)
+    judged = findings.keys() & TRUTH["TARGETS"].keys()
+    assert judged
+    for finding in judged:
+        should_hold = TRUTH["TARGETS"][finding][0] > 0
+        assert findings[finding] == should_hold, finding
+
+
+def inner(report, seed):
+    """The fixture's rows less the held-out ones, and five folds of them."""
+    X, y = true_twins(0, rows=1000)
+    rows = np.setdiff1d(np.arange(1000), report.held_out)
+    folds = StratifiedKFold(5, shuffle=True, random_state=seed).split(rows, y[rows])
+    return X.iloc[rows], y[rows], list(folds)
+
+
+def test_the_interval_is_nadeau_and_bengios_with_bonferroni(report):
+    X, y, first = inner(report, 0)
+    falls = fi.drop_column_importance(small(), X, y, cv=first + inner(report, 1)[2]).importances
+    fall = falls.loc["C"]
+    tests = 4 + 1  # the features and one group
+    reach = stats.t.ppf(1 - 0.05 / tests, 9) * np.sqrt((1 / 10 + 160 / 640) * fall.var())
+    found = report.table.loc["C", ["cost", "cost_low", "cost_high"]].to_numpy(float)
+    np.testing.assert_allclose(found, fall.mean() + np.array([0, -reach, reach]))
+
+
+def test_the_measures_are_the_libraries_own(report):
+    X, y, folds = inner(report, 0)
+    expected = []
+    for train, test in folds:
+        model = small().fit(X.iloc[train], y[train])
+        shuffled = permutation_importance(
+            model, X.iloc[test], y[test], scoring="neg_log_loss", random_state=0
+        )
+        shap = np.abs(model.predict(X.iloc[test], pred_contrib=True)[:, :-1]).mean(axis=0)
+        counted = [model.booster_.feature_importance(kind) for kind in ("split", "gain")]
+        expected.append(np.transpose([*counted, shap, shuffled.importances_mean]))
+    np.testing.assert_allclose(report.measures, np.mean(expected, axis=0), rtol=1e-5)
+    spread = report.table[[f"{name}_std" for name in report.measures]]
+    np.testing.assert_allclose(spread, np.std(expected, axis=0, ddof=1), rtol=1e-5)
+    np.testing.assert_array_equal(report.ranks, stats.rankdata(-report.measures, "min", axis=0))
+
+
+def test_verdicts_name_the_stand_ins_and_admit_doubt(report):
+    assert report.table["verdict"].tolist() == ["replaceable"] * 2 + ["needed", "no_evidence"]
+    assert report.groups["features"].tolist() == [["A", "B"]]
+    assert report.table["stand_ins"].tolist() == [["B"], ["A"], [], []]
+    assert "B can stand in" in report.sentences[0] and "not proof" in report.sentences[3]
+
+
+def test_the_quoted_scores_come_from_the_held_out_rows(report):
+    X, y = true_twins(0, rows=1000)
+    out = np.isin(np.arange(1000), report.held_out)
+    assert "C" in report.keep and "D" not in report.keep
+    for columns, score in [(list(X), report.full_score), (report.keep, report.keep_score)]:
+        model = small().fit(X.loc[~out, columns], y[~out])
+        assert score == pytest.approx(-log_loss(y[out], model.predict_proba(X.loc[out, columns])))
+
+
+def test_held_out_rows_take_no_part_in_any_choice(report):
+    X, y = true_twins(0, rows=1000)
+    X.iloc[report.held_out] = np.random.RandomState(0).randn(len(report.held_out), 4)
+    spoiled = fi.audit(small(), X, y, random_state=0)
+    assert spoiled.table.equals(report.table) and spoiled.groups.equals(report.groups)
+    assert spoiled.keep_score < report.keep_score - 0.5
+
+
+def test_the_same_seed_gives_the_same_report_on_more_jobs(report):
+    again = fi.audit(small(), *true_twins(0, rows=1000), n_jobs=2, random_state=0)
+    assert again.table.equals(report.table) and repr(again) == repr(report)
+
+
+def test_nothing_is_fitted_twice():
+    fits = []
+
+    class Counted(LGBMClassifier):
+        def fit(self, X, y):
+            fits.append((tuple(X), tuple(X.index)))
+            return super().fit(X, y)
+
+    found = fi.audit(small(Counted), *abcd(rows=400), n_jobs=1, random_state=0)
+    assert len(fits) == len(set(fits)) == found.n_fits - 10  # the rest are constant predictions
+
+
+@pytest.mark.parametrize("n_groups", [5, 20])
+@pytest.mark.parametrize("cv", [5, GroupKFold(5)])
+def test_no_group_crosses_any_split(cv, n_groups):
+    groups = np.arange(200) % n_groups
+    problem = Problem(small(LGBMRegressor), *rents(rows=200), None, groups, 0)
+    outer, folds = nested_folds(problem, cv)
+    folds += reshuffled(problem, cv, outer, folds)
+    assert len({tuple(fold.test) for fold in folds}) == len(folds) >= 4
+    for fold in folds:
+        train, test, out = (set(groups[rows]) for rows in (fold.train, fold.test, outer.test))
+        assert not (train & test or train & out or test & out)
+
+
+@pytest.mark.parametrize("cv", [TimeSeriesSplit(4), list(TimeSeriesSplit(4).split(range(200)))])
+def test_time_only_runs_forward(cv):
+    outer, folds = nested_folds(Problem(small(LGBMRegressor), *rents(rows=200), None, None, 0), cv)
+    assert outer.test.tolist() == list(range(160, 200))
+    assert all(f.train.max() < f.test.min() and f.test.max() < 160 for f in folds)
+
+
+def test_weak_features_that_matter_together_are_kept():
+    random = np.random.RandomState(0)
+    X = random.randn(500, 13)
+    y = 2 * X[:, 0] + 0.3 * X[:, 1:].sum(axis=1) + 0.5 * random.randn(500)
+    model = small(LGBMRegressor).set_params(n_estimators=40, num_leaves=3)
+    found = fi.audit(model, X, y, random_state=0)
+    assert (found.table["verdict"] == "no_evidence").sum() >= 8
+    assert len(found.keep) >= 9
+
+
+def test_a_model_no_better_than_a_constant_drops_nothing():
+    X, y = abcd(rows=300)
+    found = fi.audit(small(), X, np.random.RandomState(0).permutation(y), random_state=0)
+    assert found.keep == list(X) and "no better than a constant" in found.summary[0]
+
+
+def test_segments_that_cannot_be_scored_are_named():
+    X, y = abcd(rows=600)
+    segments = np.where((y == 1) & (X["D"] > 0), "one class", "mixed")
+    segments[:4] = "tiny"
+    by_auc, by_loss = (
+        fi.audit(small(), X, y, segments=segments, scoring=scoring, random_state=0)
+        for scoring in ("roc_auc", None)
+    )
+    assert by_auc.untested_segments == ["one class", "tiny"]
+    assert by_loss.untested_segments == ["tiny"] and "tiny" in by_loss.summary[-1]
+    assert by_auc.segments.loc[("mixed", "group 1"), "costs"]
+
+
+def towns():
+    """Three classes, a town that tells its region, and gaps."""
+    random = np.random.RandomState(0)
+    town = random.randint(0, 6, 600)
+    X = pd.DataFrame(
+        {
+            "floor area": random.randn(600),
+            "town": pd.Categorical(np.array(list("abcdef"))[town]),
+            "region": pd.Categorical(np.array(list("xyz"))[town % 3]),
+        }
+    )
+    y = np.digitize(X["floor area"] + 2 * (town % 3 == 1) + 0.2 * random.randn(600), [0, 1.5])
+    X.loc[::25, "floor area"] = np.nan
+    return X, y
+
+
+@pytest.mark.parametrize(
+    ("model", "gain"),
+    [
+        (XGBClassifier(n_estimators=10, max_depth=3, enable_categorical=True), "total_gain"),
+        (small(), "total_gain"),
+        (CatBoostClassifier(15, 0.5, 3, cat_features=[1, 2]), "prediction_values_change"),
+    ],
+)
+def test_each_library_with_categories_gaps_and_three_classes(model, gain):
+    found = fi.audit(model, *towns(), n_jobs=1, random_state=0)
+    assert list(found.measures) == ["split_count", gain, "shap", "permutation"]
+    assert found.table.loc["floor area", "verdict"] == "needed"
+    assert found.groups["features"].tolist() == [["town", "region"]]
+    assert found.groups["costs"].all() and {"town", "region"} & set(found.keep)
+
+
+def test_other_kinds_of_data_and_score():
+    X, y = abcd(rows=400)
+    options = {"cv": 3, "random_state": 0}
+    expected = fi.audit(small(), X, y, scoring="accuracy", **options).table.iloc[:, 2:-3]
+    for data, labels, scoring in [
+        (sparse.csr_matrix(X), y, "accuracy"),
+        (X.set_axis([3, 2, 1, 0], axis=1), np.array(["no", "yes"])[y], "accuracy"),
+        (X.to_numpy(), y, lambda model, X, y: model.score(X, y)),
+    ]:
+        found = fi.audit(small(), data, labels, scoring=scoring, **options)
+        np.testing.assert_allclose(found.table.iloc[:, 2:-3], expected, atol=1e-12)
+
+
+def test_a_class_that_some_test_rows_lack():
+    X, y = abcd(rows=300)
+    y[:4] = 2
+    found = fi.audit(small(), X, y, random_state=0)
+    assert np.isfinite(found.measures).all(axis=None) and found.groups["costs"].all()
+
+
+def test_a_single_feature():
+    X, y = abcd(rows=300)
+    found = fi.audit(small(), X[["A"]], y, random_state=0)
+    assert found.keep == ["A"] and found.table["verdict"].tolist() == ["needed"]
+    assert "no such group" in found._repr_html_()
+
+
+def test_association_by_kind_of_column():
+    random = np.random.RandomState(0)
+    x, level = random.randn(5000), random.randint(0, 4, 5000)
+    blurred = np.where(random.rand(5000) < 0.5, level, random.randint(0, 4, 5000))
+    X = pd.DataFrame(
+        {
+            "x": x,
+            "falls with x": np.exp(-x - 0.3 * random.randn(5000)),
+            "code": level,
+            "blurred": blurred.astype(str),
+            "set by code": np.array([0, 9, 6, 3])[level] + random.randn(5000),
+            "id": np.arange(5000).astype(str),
+            "constant": 1.0,
+        }
+    )
+    found = associations(X, {2})
+    assert found[0, 1] == pytest.approx(-stats.spearmanr(x, X["falls with x"]).statistic)
+    cramer = stats.contingency.association(pd.crosstab(level, blurred).to_numpy())
+    assert cramer - 0.002 < found[2, 3] < cramer
+    assert cluster(found) == [[0, 1], [2, 4]]
+    assert cluster(associations(X, set())) == [[0, 1]]  # as a number, the code has no order
+
+
+def test_names_stay_text_in_html():
+    names = ["<script>alert(1)</script>", "$x^$ & <b>", "' onload='x", "<i>" + "long " * 30 + "."]
+    X, y = abcd(rows=400)
+    segments = np.where(X["D"] > 0, "<u>up</u>", "down")
+    found = fi.audit(
+        CatBoostClassifier(5, 0.5, 2), X.set_axis(names, axis=1), y, segments=segments, n_jobs=1
+    )
+    tags, texts, parser = set(), [], HTMLParser()
+    parser.handle_starttag = lambda tag, attributes: tags.update([tag, *dict(attributes)])
+    parser.handle_data = texts.append
+    parser.feed(found._repr_html_())
+    assert "img" in tags and not tags & {"script", "b", "i", "u", "onload"}
+    assert {*names, "<u>up</u>"} <= set(texts)
+
+
+X100, Y100 = abcd(rows=100)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"X": X100[:20], "y": Y100[:20]}, "too few rows for the folds"),
+        ({"X": X100[:3], "y": [0, 1, 0]}, "cannot be split"),
+        ({"y": np.zeros(100)}, "only one class"),
+        ({"y": np.append(Y100[1:], np.nan)}, "y has 1 gaps"),
+        ({"estimator": LGBMRegressor(), "y": np.ones(100)}, "only one value"),
+        ({"X": X100 * 0}, "constant"),
+        ({"segments": ["a", "b"]}, "segments has shape"),
+        ({"estimator": LogisticRegression()}, "drop_column_importance takes any"),
+        ({"cv": list(KFold(2).split(Y100))}, "more splits"),
+    ],
+)
+def test_refusals(change, message):
+    with pytest.raises(fi.HandCalcError, match=message):
+        fi.audit(**{"estimator": small(), "X": X100, "y": Y100} | change)
