@@ -58,8 +58,7 @@ nb_execution_mode = "off"
 myst_enable_extensions = ["dollarmath", "html_image"]
 myst_dmath_double_inline = True
 myst_heading_anchors = 4
-python_maximum_signature_line_length = 70
-add_module_names = False
+add_module_names = add_function_parentheses = False
 default_role = "code"
 autodoc_typehints = "none"
 
@@ -89,7 +88,8 @@ def follow_notebook_metadata(app: Sphinx, doctree: nodes.document) -> None:
             continue
         cell = cells[box["cell_index"]]
         if cell.metadata.get("jupyter", {}).get("source_hidden"):
-            what = "the solution" if "solution" in cell.metadata.get("tags", []) else "the code"
+            tags = [tag for tag in cell.metadata.get("tags", []) if tag in ("solution", "checks")]
+            what = f"the {tags[0] if tags else 'code'}"
             box["hide_mode"] = "input"
             box["prompt_show"], box["prompt_hide"] = f"Show {what}", f"Hide {what}"
         figures = [output for output in cell.outputs if "image/png" in output.get("data", {})]
