@@ -34,10 +34,11 @@ def report():
     return fi.audit(small(), *true_twins(0, rows=1000), random_state=0)
 
 
+# At seed 18 three of the weak causes look harmless unless the search allows for its many trials.
 @pytest.mark.parametrize(
     ("case", "seed"),
     [("noisy_copy", 0), ("noisy_copy", 1), ("twins", 0), ("twins", 1)]
-    + [("noise_columns", 0), ("weak_causes", 0), ("dormant_segment", 0)],
+    + [("noise_columns", 0), ("weak_causes", 18), ("dormant_segment", 0)],
 )
 def test_known_truth(case, seed):
     findings = TRUTH[case](seed)

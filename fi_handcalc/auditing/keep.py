@@ -41,10 +41,13 @@ def choose_dropped(refits: Refits, folds: list[Fold], order: list[int], margin: 
     full = refits.scores([NOTHING], folds)[0]
 
     def is_safe(count: int) -> bool:
-        cost = paired_cost(full, refits.scores([frozenset(order[:count])], folds)[0], folds)
+        without = refits.scores([frozenset(order[:count])], folds)[0]
+        cost = paired_cost(full, without, folds)
+        # Each trial is another chance for a harmful set to look harmless.
+        worst = paired_cost(full, without, folds, most_trials(len(order))).high[0]
         # A segment's upper bound is too wide ever to pass, so its mean has to.
         in_segments = cost.mean[1:] > np.maximum(margin[1:], margin[0])
-        return cost.high[0] <= margin[0] and not cost.shown.any() and not in_segments.any()
+        return worst <= margin[0] and not cost.shown.any() and not in_segments.any()
 
     if margin[0] == 0:  # the model is no better than a constant, so nothing can be told apart
         return NOTHING
