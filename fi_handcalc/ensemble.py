@@ -60,6 +60,9 @@ class Recipe:
     l2: float
     max_step: float  # 0 for no limit on a leaf's step
     hessian_factor: float = 1.0
+    hessian: Callable[[Array, Array], Array] | None = (
+        None  # of (prediction, y), if not the true one
+    )
     positive_weight: float = 1.0
     balance_classes: bool = False  # weigh the rarer of two classes up to the other
     class_weight: Any = None  # as scikit-learn spells it
@@ -67,7 +70,7 @@ class Recipe:
     extra_l2: Array | float = 0.0  # for each node, added to `l2` when it is scored as a child
     l1_in_capped_score: bool = True  # whether L1 still lowers a score under `max_step`
     min_cover: float = 0.0  # a lone root with less cover takes no step
-    idle_stumps: bool = False  # a tree that finds no split takes no step
+    idle_stumps: bool = False  # a tree with no split holds 0, or in round 1 the best constant
 
 
 @dataclass(frozen=True, eq=False, repr=False)

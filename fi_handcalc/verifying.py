@@ -77,7 +77,8 @@ def verify(
     if X is not None and model.cannot_predict:
         attempt("margin", lambda: predict_margin(model, X))
     elif X is not None:
-        compare("margin", predict_margin(model, X), lambda: library.margin(X), FLOAT32_ROUNDING)
+        margin = predict_margin(model, X)
+        compare("margin", margin, lambda: library.margin(X), FLOAT32_ROUNDING)
         if shap := attempt("shap_values", lambda: shap_values(model, X)):
             ours = np.concatenate([shap.values, shap.base_values[:, None]], axis=1)
             compare("shap_values", ours, lambda: library.shap(X), FLOAT32_ROUNDING)
@@ -85,7 +86,9 @@ def verify(
         options = {"scoring": _smooth_score(model, y), "n_repeats": 2, "random_state": 0}
         name = "permutation_importance"
         if result := attempt(name, lambda: permutation_importance(model, X, y, **options)):
-            compare(name, result.importances, lambda: library.shuffled(X, y, options), 1e-4)
+            # A score depends on how margins differ, and their rounding on how large they are.
+            tolerance = FLOAT32_ROUNDING * max(1, np.abs(margin).max() / (margin.std() or np.inf))
+            compare(name, result.importances, lambda: library.shuffled(X, y, options), tolerance)
         known = {"sample_weight": sample_weight, "params": params}
         if (nodes := attempt("replay", lambda: replay(model, X, y, **known))) is not None:
             for measure, ours in _replayed_totals(model, nodes).items():

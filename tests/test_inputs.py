@@ -192,7 +192,15 @@ def test_importing_and_counting_load_nothing_heavy():
 class TestOtherPeoplesFiles:
     @pytest.mark.parametrize(
         "name",
-        ["cb_cgo_uncertainty.cbm", "cb_go_mixed_multiclass.json", "cb_tutorials_adult.cbm", "lgb_leaves_rf_iris.model", "lgb_lleaves_airline.txt", "lgb_treelite_toy_categorical.txt", "xgb_vespa_breast_cancer.ubj"],
+        [
+            "cb_cgo_uncertainty.cbm",
+            "cb_go_mixed_multiclass.json",
+            "cb_tutorials_adult.cbm",
+            "lgb_leaves_rf_iris.model",
+            "lgb_lleaves_airline.txt",
+            "lgb_treelite_toy_categorical.txt",
+            "xgb_vespa_breast_cancer.ubj",
+        ],
     )
     def test_models_equal_their_library(self, name):
         model, random = fi.load(SHARED / name), np.random.RandomState(0)

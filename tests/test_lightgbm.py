@@ -14,7 +14,10 @@ QUIET = {"verbose": -1, "num_leaves": 6, "num_threads": 1}
 @pytest.mark.parametrize(
     "params",
     [
-        *({"objective": name} for name in ["l1", "huber", "fair", "quantile", "mape", "poisson", "tweedie"]),
+        *(
+            {"objective": name}
+            for name in ["l1", "huber", "fair", "quantile", "mape", "poisson", "tweedie"]
+        ),
         *({"objective": name} for name in ("cross_entropy", "cross_entropy_lambda", "lambdarank")),
         {"objective": "regression", "reg_sqrt": True},
         {"objective": "binary", "sigmoid": 2},

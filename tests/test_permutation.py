@@ -23,6 +23,9 @@ SCORES = {
 def assert_as_scikit_learn(model, X, y, source=None, **options):
     options = {"n_repeats": 3, "random_state": 7} | options
     ours = fi.permutation_importance(source or model, X, y, **options)
+    # CatBoost's own `score` takes no weights, and pools several outputs into one R².
+    default = "accuracy" if hasattr(model, "predict_proba") else "r2"
+    options["scoring"] = options.get("scoring") or default
     theirs = inspection.permutation_importance(model, X, y, **options)
     for field, expected in theirs.items():
         np.testing.assert_allclose(ours[field], expected, rtol=1e-5, atol=1e-6)

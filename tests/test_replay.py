@@ -55,10 +55,11 @@ def test_a_later_mismatch_is_reported_and_no_stored_gain_is_used(tmp_path):
     document = json.loads(saved(model, tmp_path / "m").read_bytes())
     tree = document["learner"]["gradient_booster"]["model"]["trees"][2]
     tree["loss_changes"][0] *= 1.01
-    tree["sum_hessian"][1] += 1
+    tree["sum_hessian"] = [cover * 1.01 for cover in tree["sum_hessian"]]
     nodes = fi.replay(document, X, y, params={})
-    assert nodes.loc[~nodes.agree, ["tree", "node"]].to_numpy().tolist() == [[2, 0], [2, 1]]
-    np.testing.assert_allclose(nodes.gain, fi.replay(model, X, y).gain)
+    assert (nodes.agree == (nodes.tree != 2)).all()
+    worked_out = ["cover", "gain"]
+    np.testing.assert_allclose(nodes[worked_out], fi.replay(model, X, y)[worked_out])
     table = fi.verify(document, X, y, params={})
     assert table.index[~table.agrees].tolist() == ["replayed total_cover", "replayed total_gain"]
 

@@ -38,7 +38,27 @@ def test_the_digits_numbers():
 
 @pytest.mark.parametrize(
     "objective",
-    ["reg:squarederror", "reg:squaredlogerror", "reg:logistic", "reg:pseudohubererror", "reg:absoluteerror", "reg:quantileerror", "reg:gamma", "reg:tweedie", "count:poisson", "binary:logistic", "binary:logitraw", "binary:hinge", "survival:cox", "survival:aft", "rank:ndcg", "rank:map", "rank:pairwise", "multi:softmax", "multi:softprob"],
+    [
+        "reg:squarederror",
+        "reg:squaredlogerror",
+        "reg:logistic",
+        "reg:pseudohubererror",
+        "reg:absoluteerror",
+        "reg:quantileerror",
+        "reg:gamma",
+        "reg:tweedie",
+        "count:poisson",
+        "binary:logistic",
+        "binary:logitraw",
+        "binary:hinge",
+        "survival:cox",
+        "survival:aft",
+        "rank:ndcg",
+        "rank:map",
+        "rank:pairwise",
+        "multi:softmax",
+        "multi:softprob",
+    ],
 )
 @pytest.mark.parametrize("base_score", [None, 0.2])
 def test_every_objective(objective, base_score):
@@ -161,7 +181,7 @@ def test_labels_that_cannot_be_ordered_are_right_or_refused():
     X["city"] = pd.Categorical.from_codes(np.digitize(y, [-1, 1]), labels)
     model = estimator("xgboost").fit(X, y)
     other = X.assign(city=X.city.cat.reorder_categories(["京都", "東京", "大阪"]))
-    if XGBOOST < (3, 3):
+    if XGBOOST < (3, 4):
         with pytest.raises(fi.HandCalcError, match="only part of the non-ASCII labels"):
             fi.predict_margin(model, other)
     else:

@@ -20,16 +20,15 @@ class Loss:
             weight = weight * compute_sample_weight(recipe.class_weight, y)
         weight = weight.astype(np.float32)
 
-        self.start = np.zeros(model.n_outputs)  # the part of the start that `intercept` lacks
-        if recipe.start_from_labels:
-            mean = np.average(self.target.astype(float), axis=1, weights=weight)
-            share = np.clip(mean, 1e-15, 1 - 1e-15)
-            self.start = {
-                "squared": mean,
-                "logistic": np.log(share / (1 - share)) / self.slope,
-                "softmax": np.log(share),
-                "poisson": np.log(np.maximum(mean, 1e-300)),
-            }[recipe.loss]
+        mean = np.average(self.target.astype(float), axis=1, weights=weight)
+        share = np.clip(mean, 1e-15, 1 - 1e-15)
+        self.best_constant = {
+            "squared": mean,
+            "logistic": np.log(share / (1 - share)) / self.slope,
+            "softmax": np.log(share),
+            "poisson": np.log(np.maximum(mean, 1e-300)),
+        }[recipe.loss]
+        self.start = self.best_constant * recipe.start_from_labels  # what `intercept` lacks
 
         positive, factors = self.target == 1, np.ones(2)
         counts = np.bincount(positive.ravel(), minlength=2)
@@ -53,9 +52,10 @@ class Loss:
                     p = softmax(margin, axis=0)
                     g, h = p - y, p * (1 - p)
                 case _:
-                    h = np.exp(margin)
-                    g = h - y
-        return g * weight, h * weight * self.recipe.hessian_factor
+                    p = np.exp(margin)
+                    g, h = p - y, p
+        h = self.recipe.hessian(p, y) if self.recipe.hessian else h * self.recipe.hessian_factor
+        return g * weight, h * weight
 
 
 def _target(model: Ensemble, recipe: Recipe, y: Array) -> Array:

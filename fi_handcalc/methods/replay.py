@@ -57,7 +57,9 @@ def replay(
     lone_root = nodes.is_leaf & (nodes.depth == 0)
     step[lone_root & (recipe.idle_stumps | (recipe.min_cover > H))] = 0
     first_round = np.asarray(model.tree_round)[nodes.tree] == 0
-    leaf = recipe.learning_rate * step + first_round * loss.start[model.tree_output[nodes.tree]]
+    idle, output = lone_root & recipe.idle_stumps, model.tree_output[nodes.tree]
+    start = np.where(idle, loss.best_constant[output], loss.start[output])
+    leaf = recipe.learning_rate * step + first_round * start
 
     stored_cover = np.full(len(G), np.nan) if nodes.cover is None else nodes.cover
     table = pd.DataFrame(
@@ -68,7 +70,7 @@ def replay(
             "feature": np.append(model.input_names, np.nan)[nodes.input],
             "gradient": G,
             "cover": H,
-            "stored_cover": np.where(lone_root & recipe.idle_stumps, np.nan, stored_cover),
+            "stored_cover": np.where(idle, np.nan, stored_cover),
             "gain": np.where(nodes.is_split, gain, np.nan),
             "stored_gain": np.where(nodes.is_split, np.asarray(nodes.gain), np.nan),
             "leaf": np.where(nodes.is_leaf, leaf, np.nan),

@@ -50,7 +50,7 @@ def resolve_groups(names: list[str], feature_groups: Any) -> dict[str, list[int]
         return {name: [i] for i, name in enumerate(names)}
     if isinstance(feature_groups, str) or not len(feature_groups):
         raise HandCalcError(
-            "feature_groups must list some groups, as in {'twins': ['A', 'B']} or [['A', 'B'], 'C']."
+            "feature_groups must list groups, as in {'twins': ['A', 'B']} or [['A', 'B'], 'C']."
         )
     position = {name.replace(" ", "_"): i for i, name in enumerate(names)}
     position |= {name: i for i, name in enumerate(names)}

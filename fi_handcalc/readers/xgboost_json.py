@@ -37,8 +37,7 @@ def read_fitted(source: Any) -> tuple[Ensemble, int | None]:
         saved, config = booster.save_raw("ubj"), booster.save_config()
     except ValueError as error:
         raise HandCalcError("The model is not fitted. Call fit or train first.") from error
-    model = read(ubjson.loads(bytes(saved)))
-    model = replace(model, recipe=partial(xgboost_recipe.recipe, json.loads(config)["learner"]))
+    model = read(ubjson.loads(bytes(saved)), json.loads(config)["learner"])
     if not is_estimator:
         return model, None
     classes = getattr(source, "classes_", None)
@@ -52,8 +51,8 @@ def read_fitted(source: Any) -> tuple[Ensemble, int | None]:
     return model, None if best is None else int(best) + 1
 
 
-def read(document: dict[str, Any]) -> Ensemble:
-    learner = document["learner"]
+def read(document: dict[str, Any], config: dict[str, Any] | None = None) -> Ensemble:
+    learner, version = document["learner"], [int(part) for part in document["version"]]
     booster, sizes = learner["gradient_booster"], learner["learner_model_param"]
     if booster["name"] == "gblinear":
         raise HandCalcError(GBLINEAR)
@@ -79,7 +78,7 @@ def read(document: dict[str, Any]) -> Ensemble:
     nodes = _read_nodes(trees)
     tree_round = _rounds(forest, n_outputs // nodes.value.shape[1])
     weights = booster.get("weight_drop", forest.get("weight_drop", np.ones(len(trees))))
-    labels = xgboost_labels.stored_labels(learner, forest, document["version"])
+    labels = xgboost_labels.stored_labels(learner, forest, version)
     return Ensemble(
         library="XGBoost",
         feature_names=names or [f"f{i}" for i in range(n_features)],
@@ -98,7 +97,9 @@ def read(document: dict[str, Any]) -> Ensemble:
         ),
         comparison="<",
         cannot_predict=cannot_predict,
-        recipe=partial(xgboost_recipe.recipe, {"objective": learner["objective"]}),
+        recipe=partial(
+            xgboost_recipe.recipe, version, config or {"objective": learner["objective"]}
+        ),
     )
 
 

@@ -14,7 +14,7 @@ from .labels import codes, distinct, is_category
 
 @dataclass(frozen=True)
 class Truncated:
-    """XGBoost 3.1 and 3.2 count characters but store bytes, so non-ASCII labels lose their end."""
+    """XGBoost 3.1 to 3.3 count characters but store bytes, so non-ASCII labels are cut off."""
 
     lengths: list[int]
     start: bytes
@@ -30,7 +30,7 @@ class Truncated:
         }
         if len(fitting) != 1:
             raise HandCalcError(
-                f"XGBoost before 3.3 stored only part of the non-ASCII labels of {column.name!r}, "
+                f"XGBoost before 3.4 stored only part of the non-ASCII labels of {column.name!r}, "
                 "and their order cannot be told from this data. Give the column exactly the "
                 "categories that it had in training, or pass an array of their codes."
             )
@@ -40,11 +40,11 @@ class Truncated:
 Labels = dict[int, list[Any] | Truncated | None]
 
 
-def stored_labels(learner: dict[str, Any], forest: dict[str, Any], version: Any) -> Labels:
+def stored_labels(learner: dict[str, Any], forest: dict[str, Any], version: list[int]) -> Labels:
     """For each categorical column, its labels in the order of their codes, or None if unsaved."""
     stored = forest.get("cats", {}).get("enc", [])
     return {
-        column: _unpack(stored[column], list(version)) if len(stored) else None
+        column: _unpack(stored[column], version) if len(stored) else None
         for column, kind in enumerate(learner.get("feature_types", []))
         if kind == "c"
     }
@@ -55,7 +55,7 @@ def _unpack(entry: dict[str, Any], version: list[int]) -> list[Any] | Truncated 
     if "offsets" not in entry:
         return distinct(values.tolist())
     text, offsets = values.astype(np.uint8).tobytes(), entry["offsets"]
-    if version < [3, 3] and not text.isascii():
+    if version < [3, 4] and not text.isascii():
         return Truncated(np.diff(offsets).tolist(), text)
     return distinct(text[start:end].decode() for start, end in pairwise(offsets)) or None
 

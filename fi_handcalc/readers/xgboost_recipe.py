@@ -21,7 +21,13 @@ _LOSSES = {
 _ALIASES = {"learning_rate": "eta", "reg_lambda": "lambda", "reg_alpha": "alpha"}
 
 
-def recipe(config: dict[str, Any], model: Ensemble, params: Mapping[str, Any] | None) -> Recipe:
+# From version 3.5 on, XGBoost puts these in place of the hessian.
+_STAND_INS = {"softmax": lambda p, y: np.abs(p - y), "poisson": lambda mean, y: (2 * mean + y) / 3}
+
+
+def recipe(
+    version: list[int], config: dict[str, Any], model: Ensemble, params: Mapping[str, Any] | None
+) -> Recipe:
     """`config` is a booster's configuration or, for a file, only its objective."""
     objective = model.response.objective
     if objective not in _LOSSES:
@@ -47,7 +53,8 @@ def recipe(config: dict[str, Any], model: Ensemble, params: Mapping[str, Any] | 
     if "1" in str(list(constraints.values()) if isinstance(constraints, dict) else constraints):
         raise cannot_replay("monotone constraints bend its leaf values")
     loss = _LOSSES[objective]
-    max_step = float(settings.get("max_delta_step", 0.7 if loss == "poisson" else 0))
+    stand_in = _STAND_INS.get(loss) if version >= [3, 5] else None
+    max_step = float(settings.get("max_delta_step", 0.7 * (loss == "poisson" and not stand_in)))
     parallel_trees = np.count_nonzero(model.tree_round == 0) // model.n_outputs
     return Recipe(
         loss=loss,
@@ -56,7 +63,8 @@ def recipe(config: dict[str, Any], model: Ensemble, params: Mapping[str, Any] | 
         l2=float(settings.get("lambda", 1)),
         max_step=max_step,
         hessian_factor={"softmax": 2.0, "poisson": float(np.exp(max_step))}.get(loss, 1.0),
+        hessian=stand_in,
         positive_weight=float(settings.get("scale_pos_weight", 1)),
-        l1_in_capped_score=False,
+        l1_in_capped_score=version >= [3, 4],
         min_cover=float(settings.get("min_child_weight", 1)),
     )

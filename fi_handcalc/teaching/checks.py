@@ -29,10 +29,25 @@ def _same(one: Any, other: Any, tolerance: float) -> bool:
     return bool((error <= tolerance * np.abs(other.astype(float)).max()).all())
 
 
-def _shown(value: Any, decimals: int) -> str:
-    values = np.asarray(value).ravel().tolist()
-    texts = [f"{v:z.{decimals}f}" if isinstance(v, float) else str(v) for v in values[:6]]
-    return "  ".join(texts) + (f"  ... ({len(values):,} values)" if len(values) > 6 else "")
+def _side_by_side(by_hand: Any, library: Any, decimals: int) -> str:
+    rows = {"by hand": np.ravel(by_hand), "library": np.ravel(library)}
+    if rows["by hand"].dtype.kind == "f" or rows["library"].dtype.kind == "f":
+        rows = {side: values.astype(float) for side, values in rows.items()}
+    size = len(rows["library"])
+    if isinstance(by_hand, pd.Series) and len(by_hand) == size:
+        rows = {"": by_hand.index.to_numpy(str)} | rows
+        if size > 6:  # do not spend the few columns on unused features
+            used = (rows["by hand"] != 0) | (rows["library"] != 0)
+            rows = {side: values[used] for side, values in rows.items()}
+    cells = {
+        side: [f"{v:z.{decimals}f}" if isinstance(v, float) else str(v) for v in row[:6].tolist()]
+        for side, row in rows.items()
+    }
+    if size == 1 == np.size(by_hand):
+        return f": by hand {cells['by hand'][0]}, library {cells['library'][0]}"
+    width = max((len(cell) for row in cells.values() for cell in row), default=0)
+    lines = [f"{side:>11}" + "".join(f"  {c:>{width}}" for c in row) for side, row in cells.items()]
+    return "\n".join([f" ({size:,} values)" if size > 6 else "", *lines])
 
 
 def check(
@@ -46,13 +61,8 @@ def check(
     ✓ rows: by hand 1797, library 1797
     """
     by_hand, library = _paired(by_hand, library)
-    if any(np.asarray(each).dtype.kind == "f" for each in (by_hand, library)):
-        by_hand, library = np.asarray(by_hand, dtype=float), np.asarray(library, dtype=float)
     agree = _same(by_hand, library, tolerance)
-    ours, theirs = (_shown(each, decimals if agree else 8) for each in (by_hand, library))
-    text = f"{what}: by hand {ours}, library {theirs}"
-    if np.size(library) > 1:
-        text = f"{what}\n    by hand  {ours}\n    library  {theirs}"
+    text = what + _side_by_side(by_hand, library, decimals if agree else 8)
     if not agree:
         raise AssertionError(f"✗ {text}")
     print(f"✓ {text}")

@@ -1,4 +1,4 @@
-"""The course's look: one type size, one colour for each feature, and figures as PNG with alt text."""
+"""The course's look: one type size, a colour for each feature, and PNG figures with alt text."""
 
 import zlib
 from dataclasses import dataclass, field
@@ -14,11 +14,29 @@ BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
 RED, SKY, GREY, BLACK = "#D55E00", "#56B4E9", "#8C8C8C", "#222222"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, RED, SKY)
 _COLOURS = {
-    "A": BLUE, "B": ORANGE, "C": GREEN, "D": GREY,
-    "area": BLUE, "rooms": ORANGE, "age": GREEN, "ward": PINK, "noise": GREY,
-    "f52": BLUE, "f36": ORANGE, "f27": GREEN, "f29": PINK, "f12": SKY,
+    "A": BLUE,
+    "B": ORANGE,
+    "C": GREEN,
+    "D": GREY,
+    "area": BLUE,
+    "rooms": ORANGE,
+    "age": GREEN,
+    "ward": PINK,
+    "noise": GREY,
+    "f52": BLUE,
+    "f36": ORANGE,
+    "f27": GREEN,
+    "f29": PINK,
+    "f12": SKY,
 }
 _JAPANESE_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "Yu Gothic", "IPAexGothic")
+
+
+def fonts() -> dict[str, str]:
+    """The file of each font to use: matplotlib's own, then any that is installed for Japanese."""
+    wanted = ("DejaVu Sans", *_JAPANESE_FONTS)
+    installed = set(font_manager.get_font_names())
+    return {name: str(font_manager.findfont(name)) for name in wanted if name in installed}
 
 
 def colour(feature: Any) -> str:
@@ -54,10 +72,9 @@ def figure(columns: int = 1, *, size: tuple[float, float] = (8, 3.8), **options:
 
 
 def show(fig: Figure, title: str, *, alt: str | None = None) -> Picture:
-    """Finish a figure. `title` states its finding; `alt` describes it to those who cannot see it."""
+    """Finish a figure. `title` states its finding; `alt` describes it for a screen reader."""
     fig.suptitle(title, fontsize=14, fontweight="bold", x=0.01, ha="left")
-    installed = set(font_manager.get_font_names())
-    families = ["DejaVu Sans", *(name for name in _JAPANESE_FONTS if name in installed)]
+    families = list(fonts())
     for text in fig.findobj(Text):
         text.set_fontfamily(families)
         text.set_parse_math(False)  # a name with two dollar signs is still only a name

@@ -1,18 +1,27 @@
 """Draw one tree. Graphviz lays it out, from the copy inside the pygraphviz wheel."""
 
+import os
+import subprocess
+import sys
 from html import escape
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import graphviz
 import numpy as np
-import pygraphviz
 
 from ..ensemble import Ensemble
 from ..errors import HandCalcError
 from ..readers import load
-from .pictures import RED, Picture, colour
+from .pictures import RED, Picture, colour, fonts
 
 MAX_NODES = 255
+_RENDER = """
+import sys, pygraphviz
+graph = pygraphviz.AGraph(string=sys.stdin.buffer.read().decode())
+sys.stdout.buffer.write(graph.draw(format=sys.argv[1], prog="dot"))
+"""
 
 
 def draw_tree(
@@ -29,8 +38,30 @@ def draw_tree(
     `row` is data with one row, such as ``X.iloc[[7]]``; its path is highlighted.
     """
     dot = tree_dot(load(model), tree, row=row, max_depth=max_depth, title=title)
-    png = pygraphviz.AGraph(string=dot).draw(format="png", prog="dot")
-    return Picture(png, alt or title or f"Tree {tree} of the model")
+    return Picture(render(dot), alt or title or f"Tree {tree} of the model")
+
+
+def render(dot: str, kind: str = "png") -> bytes:
+    """Render with matplotlib's fonts, since a bare machine has no others.
+
+    It takes a process of its own because the wheel's font library prints warnings on most Linux
+    systems, past Python's reach.
+    """
+    folders = "".join(f"<dir>{escape(os.path.dirname(file))}</dir>" for file in fonts().values())
+    cache = '<cachedir prefix="xdg">fontconfig</cachedir>'
+    with TemporaryDirectory() as folder:
+        config = Path(folder, "fonts.conf")
+        config.write_text(f"<fontconfig>{folders}{cache}</fontconfig>", "utf-8")
+        done = subprocess.run(
+            [sys.executable, "-P", "-c", _RENDER, kind],
+            input=dot.encode(),
+            env=os.environ | {"FONTCONFIG_FILE": str(config)},
+            capture_output=True,
+        )
+    if done.returncode:
+        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise HandCalcError(f"Graphviz could not draw the tree ({cause}). Reinstall pygraphviz.")
+    return done.stdout
 
 
 def tree_dot(
@@ -44,7 +75,7 @@ def tree_dot(
     if len(drawn) > MAX_NODES:
         raise HandCalcError(f"{len(drawn)} nodes are too many to read. Lower `max_depth`.")
     path = set() if row is None else _path(model, tree, row)
-    font = {"fontname": "Helvetica", "fontsize": "14"}
+    font = {"fontname": "DejaVu Sans", "fontsize": "14"}
     layout = {"dpi": "170", "ordering": "out", "nodesep": "0.2", "ranksep": "0.35", "pad": "0.1"}
     heading = {"label": f"<<b>{_text(title)}</b>>", "labelloc": "t"} if title else {}
     graph = graphviz.Digraph(
@@ -59,7 +90,7 @@ def tree_dot(
             fill = colour(model.input_names[nodes.input[node]]) + "40"
         label = f"<{'<br/>'.join(_lines(model, node, nodes.depth[node] == max_depth))}>"
         graph.node(str(node), label, fillcolor=fill, **(marked if node in path else {}))
-        for answer, child in ((" yes", nodes.left[node]), (" no", nodes.right[node])):
+        for answer, child in (("  yes", nodes.left[node]), ("  no", nodes.right[node])):
             if child >= 0 and nodes.depth[node] < max_depth:
                 graph.edge(str(node), str(child), answer, **(marked if child in path else {}))
     return str(graph.source)
