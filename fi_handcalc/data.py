@@ -65,7 +65,7 @@ class Table:
 
     def take_columns(self, rows: slice | Array) -> Array:
         """The needed columns of some rows, rounded as the library rounds them."""
-        block = self._values[rows]
+        block: Any = self._values[rows]
         if sparse.issparse(block):
             entries, dtype = block.tocoo(), np.result_type(block.dtype, np.float32)
             block = np.full(entries.shape, self._intake.absent, dtype=dtype)
@@ -84,7 +84,9 @@ class Table:
         dtypes = set(frame.dtypes)
         if len(dtypes) == 1 and dtypes <= {np.dtype("f4"), np.dtype("f8")}:
             return frame.to_numpy()  # usually a view
-        values = np.zeros((len(frame), len(self.columns)), dtype=self._intake.dtype, order="F")
+        values: Array = np.zeros(
+            (len(frame), len(self.columns)), dtype=self._intake.dtype, order="F"
+        )
         for position, (name, column) in enumerate(frame.items()):
             if position not in self._labels:
                 numbers = _numbers(name, column)

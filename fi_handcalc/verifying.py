@@ -83,7 +83,11 @@ def verify(
             ours = np.concatenate([shap.values, shap.base_values[:, None]], axis=1)
             compare("shap_values", ours, lambda: library.shap(X), FLOAT32_ROUNDING)
     if y is not None and not model.cannot_predict:
-        options = {"scoring": _smooth_score(model, y), "n_repeats": 2, "random_state": 0}
+        options: dict[str, Any] = {
+            "scoring": _smooth_score(model, y),
+            "n_repeats": 2,
+            "random_state": 0,
+        }
         name = "permutation_importance"
         if result := attempt(name, lambda: permutation_importance(model, X, y, **options)):
             # A score depends on how margins differ, and their rounding on how large they are.

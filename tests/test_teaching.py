@@ -53,7 +53,7 @@ def test_a_rows_path_is_highlighted(library):
     assert len([edge for edge in graph.edges() if edge.attr["penwidth"]]) == len(marked) - 1
     one_tree = fi.load(model, rounds=1)
     leaf = fi.predict_margin(one_tree, X[:1])[0] - one_tree.intercept[0]
-    assert sum(f"leaf {leaf:.4g}" in node.attr["label"] for node in marked) == 1
+    assert sum(f"leaf {leaf:.5g}" in node.attr["label"] for node in marked) == 1
     assert draw_tree(model, row=X[:1]).png.startswith(b"\x89PNG")
 
 

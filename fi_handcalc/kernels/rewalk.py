@@ -84,16 +84,16 @@ def add_changes(
                 detour = detours[which]
                 rule = rules[detour.node]
                 if group_of[rule.input] != detour.group:
-                    answer = goes_left(rule, bits, X[detour.row, rule.input, 0])
+                    yes = goes_left(rule, bits, X[detour.row, rule.input, 0])
                 else:
                     lefts = going_left(rule, bits, X, detour.row) & detour.versions
-                    answer = lefts != 0
-                    if answer and lefts != detour.versions:
+                    yes = lefts != 0
+                    if yes and lefts != detour.versions:
                         detours[n_detours] = detour
                         detours[n_detours].versions ^= lefts
                         detour.versions, walking[n_walking] = lefts, n_detours
                         n_detours, n_walking = n_detours + u64(1), n_walking + u64(1)
-                detour.node, walking[n_left] = rule.child[np.uint8(answer)], which
+                detour.node, walking[n_left] = rule.child[np.uint8(yes)], which
                 n_left, next_one = n_left + is_split(rules, detour.node), next_one + u64(1)
             n_walking = n_left
 

@@ -78,7 +78,7 @@ def find_leaves(rules: Array, bits: Array, roots: Array, X: Array, leaves: Array
                     node = rule.child[np.uint8(goes_left(rule, bits, X[row, rule.input]))]
                     at[row], walking[n_left] = node, row
                     n_left += np.uint64(rules[node].child[0] != 0)
-                n_walking = np.int64(n_left)
+                n_walking = int(n_left)
 
 
 @kernel

@@ -12,8 +12,6 @@ Leaves below one branch share the fraction, so they are summed first and each br
 once. If a feature comes up again, the deeper branch replaces the earlier factor and fraction.
 """
 
-import numpy as np
-
 from ..nodes import Array
 from . import inlined, kernel
 from .routing import goes_left, passes
@@ -51,7 +49,7 @@ def explain(
     while True:
         path[depth] = node
         rule, here = rules[node], scratch[depth]
-        right, left = np.int64(rule.child[0]), np.int64(rule.child[1])
+        right, left = int(rule.child[0]), int(rule.child[1])
         branch, above, state = branches[node], scratch[depth - 1], here[0]
         p, p_before = branch.p, branches[path[branch.earlier]].p
 

@@ -83,7 +83,8 @@ def permutation_importance(
     batches = _batches(table, list(groups.values()), room // step)
     falls = np.zeros((len(groups), n_repeats))  # a group that no tree uses keeps its 0
     shuffles = _shuffles(n_rows, random_state)
-    with progress(n_rows * n_repeats * sum(map(len, batches)), "Shuffled rows") as bar:
+    total = n_rows * n_repeats * sum(map(len, batches))
+    with progress(total, "Shuffled rows", small=total < 10**5) as bar:
         for first in range(0, n_repeats, step):
             donors = list(islice(shuffles, min(step, n_repeats - first)))
             for batch in batches:

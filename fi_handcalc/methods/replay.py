@@ -96,8 +96,10 @@ def _leaf_sums(walker: Walker, loss: Loss) -> Array:
     """The sums of gradients, of hessians and of the gradients' sizes at each leaf."""
     model, roots = walker.model, walker.roots
     ends = np.append(roots[1:], len(model.nodes.tree))
-    values = model.nodes.value[:, 0].astype(model.response.dtype)
-    rounds = np.split(np.arange(len(roots)), np.flatnonzero(np.diff(model.tree_round)) + 1)  # type: ignore[arg-type]
+    values: Array = model.nodes.value[:, 0].astype(model.response.dtype)
+    rounds = np.split(
+        np.arange(len(roots)), np.flatnonzero(np.diff(np.asarray(model.tree_round))) + 1
+    )
 
     def work(rows: slice) -> Array:
         leaves, sums = walker.leaves(walker.table.take(rows)), np.zeros((3, len(values)))

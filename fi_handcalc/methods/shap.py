@@ -78,7 +78,7 @@ def shap_values(model: Any, X: Any) -> ShapValues:
         chunks = row_chunks(len(table), max(width, model.n_trees // 2))
     else:
         chunks = row_chunks(len(table), width, 1024)
-    with progress(len(table), "SHAP rows") as bar:
+    with progress(len(table), "SHAP rows", small=len(table) * len(reach) < 10**8) as bar:
         for done in in_threads(work, chunks):
             bar.update(done)
     base_values = np.tile(base, (len(table), 1))

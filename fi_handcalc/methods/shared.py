@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from math import inf
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -12,9 +13,9 @@ from ..errors import HandCalcError
 T = TypeVar("T")
 
 
-def progress(total: int, description: str) -> tqdm:
-    """A bar that appears only once a run has taken a few seconds."""
-    return tqdm(total=total, desc=description, delay=3, leave=False)
+def progress(total: int, description: str, *, small: bool = False) -> tqdm:
+    """A bar that appears after a few seconds. A `small` job is slow only while it compiles."""
+    return tqdm(total=total, desc=description, delay=inf if small else 4, leave=False)
 
 
 def n_threads() -> int:

@@ -1,7 +1,6 @@
 """How CatBoost turns categories into numbers: hashes, one-hot bits and target statistics."""
 
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -35,8 +34,8 @@ def _spell(label: Any, column: Any) -> str:
         return label.decode()
     if isinstance(label, str):
         return str(label)
-    if isinstance(label, Real | np.bool_) and float(label).is_integer():
-        return str(int(label))  # type: ignore[call-overload]
+    if isinstance(label, int | float | np.number | np.bool_) and float(label).is_integer():
+        return str(int(label))
     raise HandCalcError(
         f"Column {column!r} holds {label!r}, but CatBoost's categories must be text or whole "
         "numbers, with no gaps. Convert it as in training, for example with fillna('missing')."

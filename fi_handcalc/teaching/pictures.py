@@ -1,8 +1,10 @@
 """The course's look: one type size, a colour for each feature, and PNG figures with alt text."""
 
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from io import BytesIO
+from itertools import cycle
 from typing import Any
 
 from matplotlib import font_manager
@@ -13,22 +15,16 @@ from matplotlib.text import Text
 BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
 RED, SKY, GREY, BLACK = "#D55E00", "#56B4E9", "#8C8C8C", "#222222"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, RED, SKY)
-_COLOURS = {
-    "A": BLUE,
-    "B": ORANGE,
-    "C": GREEN,
-    "D": GREY,
-    "area": BLUE,
-    "rooms": ORANGE,
-    "age": GREEN,
-    "ward": PINK,
-    "noise": GREY,
-    "f52": BLUE,
-    "f36": ORANGE,
-    "f27": GREEN,
-    "f29": PINK,
-    "f12": SKY,
+_WORN_BY = {
+    BLUE: "A f52 area member spend_this_year species",
+    ORANGE: "B f36 rooms pages_per_visit flipper_length_mm",
+    GREEN: "C f27 age discount bill_length_mm",
+    PINK: "f29 ward items_viewed sex",
+    RED: "days_since_login island",
+    SKY: "f12 bill_depth_mm",
+    GREY: "D noise noise_2 noise_10 noise_1000 year",
 }
+_COLOURS = {feature: shade for shade, features in _WORN_BY.items() for feature in features.split()}
 _JAPANESE_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "Yu Gothic", "IPAexGothic")
 
 
@@ -42,6 +38,11 @@ def fonts() -> dict[str, str]:
 def colour(feature: Any) -> str:
     """The colour that a feature has throughout the course."""
     return _COLOURS.get(feature) or PALETTE[zlib.crc32(str(feature).encode()) % len(PALETTE)]
+
+
+def colours(features: Iterable[Any]) -> list[str]:
+    """Colours for one chart. Features from outside the course take the palette in turn."""
+    return [_COLOURS.get(name, spare) for name, spare in zip(features, cycle(PALETTE))]
 
 
 @dataclass(frozen=True)

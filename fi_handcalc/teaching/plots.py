@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from .pictures import BLACK, Picture, colour, figure, show
+from .pictures import BLACK, Picture, colours, figure, show
 
 
 def ranking(importance: pd.Series) -> str:
@@ -21,7 +21,7 @@ def bars(
     )
     places = np.arange(len(table))
     for ax, (measure, values) in zip(axes[0], table.items(), strict=True):
-        drawn = ax.barh(places, values, color=[colour(name) for name in table.index])
+        drawn = ax.barh(places, values, color=colours(table.index))
         largest = values.abs().max() or 1
         decimals = 0 if (values % 1 == 0).all() else max(0, 2 - int(np.floor(np.log10(largest))))
         labels = ax.bar_label(drawn, [""] * len(values), padding=3, fontsize=12)
@@ -45,8 +45,8 @@ def rank_chart(
     heights = shown.rank(ascending=False, method="first", na_option="bottom")  # ties stand apart
     fig, ax = figure(size=(8, 1.4 + 0.48 * len(shown)))
     steps = np.arange(table.shape[1])
-    for name, height in heights.iterrows():
-        ax.plot(steps, height, "o-", color=colour(name), linewidth=3, markersize=21, clip_on=False)
+    for (name, height), shade in zip(heights.iterrows(), colours(shown.index), strict=True):
+        ax.plot(steps, height, "o-", color=shade, linewidth=3, markersize=21, clip_on=False)
         for step, y, rank in zip(steps, height, ranks.loc[name], strict=True):
             ax.text(step, y, f"{rank:.0f}", ha="center", va="center_baseline", color="white",
                     fontsize=12, fontweight="bold")  # fmt: skip

@@ -84,7 +84,7 @@ def tree_dot(
         edge_attr=font,
     )
     marked = {"color": RED, "penwidth": "3.5"}
-    for node in drawn:
+    for node in drawn.tolist():
         fill = "white"
         if nodes.left[node] >= 0:
             fill = colour(model.input_names[nodes.input[node]]) + "40"
@@ -112,7 +112,7 @@ def _lines(model: Ensemble, node: int, cut_off: bool) -> list[str]:
     nodes = model.nodes
     is_split = nodes.left[node] >= 0
     if not is_split:
-        headline = "leaf " + ", ".join(f"{value:z.4g}" for value in nodes.value[node])
+        headline = "leaf " + ", ".join(f"{value:z.5g}" for value in nodes.value[node])
     elif node in nodes.categories:
         codes = nodes.categories[node].tolist()
         listed = ", ".join(map(str, codes[:6])) + (", …" if len(codes) > 6 else "")
