@@ -144,7 +144,8 @@ def aligned(model: Ensemble, X: Any) -> Any:
             raise HandCalcError(f"The model reads duplicate columns as {twice[:10]}. Keep one.")
         if not (absent := [name for name in names if name not in count]):
             position = {name: i for i, name in enumerate(given)}
-            return X.iloc[:, [position[name] for name in names]]
+            order = [position[name] for name in names]
+            return pd.DataFrame({X.columns[i]: X.iloc[:, i] for i in order}, copy=False)
         if names != [str(i) for i in range(len(names))] or X.shape[1] != len(names):
             raise HandCalcError(
                 f"The data is missing {len(absent)} of the model's columns: {absent[:10]}. "

@@ -105,3 +105,11 @@ def test_refusals():
     params = {"objective": lambda m, _: (m - y, np.ones(len(y))), "verbose": -1}
     with pytest.raises(fi.HandCalcError, match="link .* is not known"):
         fi.permutation_importance(lightgbm.train(params, lightgbm.Dataset(X, y), 2), X, y)
+
+
+def test_a_file_cannot_tell_which_class_is_absent(tmp_path):
+    X, y = data("multiclass")
+    model, some = estimator("lightgbm", "multiclass").fit(X, y + 1), y < 2
+    assert_as_scikit_learn(model, X[some], y[some] + 1)
+    with pytest.raises(fi.HandCalcError, match="3 classes and does not store their labels"):
+        fi.permutation_importance(saved(model, tmp_path / "m"), X[some], y[some] + 1)

@@ -92,3 +92,11 @@ def test_other_data_is_refused(library):
 def test_what_cannot_be_replayed_is_refused(library, params, cause):
     with pytest.raises(fi.HandCalcError, match=cause):
         fi.replay(*fitted(library, **params))
+
+
+@pytest.mark.parametrize("labels", [[-1, 1], ["no", "yes"], [3.0, 7.0]])
+def test_a_saved_classifier_takes_its_classes_from_y(tmp_path, labels):
+    X, y = data("binary")
+    y = np.array(labels)[y]
+    path = saved(estimator("lightgbm", "binary").fit(X, y), tmp_path / "m")
+    assert_verified(path, X, y, compared=REPLAYED)

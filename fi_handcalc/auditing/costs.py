@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from ..methods.drop_column import NOTHING, Dropped, Fold, Refits
+from ..methods.retraining import NOTHING, Dropped, Fold, Refits
 from ..nodes import Array
 
 ALPHA = 0.05

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..methods.drop_column import NOTHING, Dropped, Fold, Refits
+from ..methods.retraining import NOTHING, Dropped, Fold, Refits
 from ..nodes import Array
 from .costs import paired_cost
 

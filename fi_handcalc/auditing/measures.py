@@ -8,8 +8,8 @@ from scipy import sparse
 from sklearn import inspection
 
 from ..methods.counting import importances
-from ..methods.drop_column import Fold, Problem
 from ..methods.permutation import permutation_importance
+from ..methods.retraining import Fold, Problem
 from ..methods.shap import shap_values
 from ..readers import load
 

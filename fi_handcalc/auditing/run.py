@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..data import per_row
 from ..errors import HandCalcError
-from ..methods.drop_column import NOTHING, Problem, Refits, varies
+from ..methods.retraining import NOTHING, Problem, Refits, varies
 from ..nodes import Array
 from ..readers.sources import library_of
 from . import keep

@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.model_selection import PredefinedSplit
 
 from ..errors import HandCalcError
-from ..methods.drop_column import Fold, Problem
+from ..methods.retraining import Fold, Problem
 from ..nodes import Array
 
 MIN_FOLD_ROWS = 5

@@ -10,7 +10,7 @@ BRANCH = np.dtype(
     [
         ("player", "i8"),  # who earns the credit for this node's own split
         ("share", "f8"),  # the node's share of its parent's training weight
-        ("p", "f8"),  # the product of the shares of the path's branches on the parent's player
+        ("s", "f8"),  # the product of the shares of the path's branches on the parent's player
         ("earlier", "i8"),  # the depth at which the last of those before this one ends, or 0
         ("n_players", "i8"),  # the distinct players on the path
     ]
@@ -19,12 +19,12 @@ BRANCH = np.dtype(
 
 @kernel
 def trace(branches: Array, parent: Array, depth: Array, top_down: Array) -> None:
-    """Fill in `p`, `earlier` and `n_players` for the nodes below the roots."""
+    """Fill in `s`, `earlier` and `n_players` for the nodes below the roots."""
     for node in top_down:
         branch, earlier = branches[node], parent[node]
         while depth[earlier] and branches[parent[earlier]].player != branches[parent[node]].player:
             earlier = parent[earlier]
-        branch.earlier, branch.p = depth[earlier], branch.share * branches[earlier].p
+        branch.earlier, branch.s = depth[earlier], branch.share * branches[earlier].s
         branch.n_players = branches[parent[node]].n_players + (depth[earlier] == 0)
 
 

@@ -1,11 +1,11 @@
 """Path-dependent TreeSHAP as an integral, for a block of rows at once. See lesson 07.
 
 Let t be the chance that each other feature is already known. A leaf is then reached with a
-chance that has one factor for each feature on its path, t·o + (1 − t)·p. Here o is 1 if the row
-follows all of the path's branches on that feature, and p is the share of training weight that
-does. Learning the feature turns its factor into o, so the feature earns
+chance that has one factor for each feature on its path, t·k + (1 − t)·s. Here k is 1 if the row
+follows all of the path's branches on that feature, and s is the share of training weight that
+does. Learning the feature turns its factor into k, so the feature earns
 
-    ∫ value · chance · (o − p) / (t·o + (1 − t)·p) dt
+    ∫ value · chance · (k − s) / (t·k + (1 − t)·s) dt
 
 from the leaf. The integrand is a polynomial, so a few points t give the integral exactly.
 Leaves below one branch share the fraction, so they are summed first and each branch is handled
@@ -51,7 +51,7 @@ def explain(
         rule, here = rules[node], scratch[depth]
         right, left = int(rule.child[0]), int(rule.child[1])
         branch, above, state = branches[node], scratch[depth - 1], here[0]
-        p, p_before = branch.p, branches[path[branch.earlier]].p
+        s, s_before = branch.s, branches[path[branch.earlier]].s
 
         if came_from < 0 and depth > 0:  # on the way down: multiply this branch's factor in
             before, answers = scratch[branch.earlier, 0], above[1]
@@ -61,8 +61,8 @@ def explain(
                 state[row] = agrees if before[row] == FOLLOWS else STRAYED_BEFORE
             for q in range(len(points)):
                 t, share, value = points[q, 0], branch.share, values[node]
-                old = t + (1 - t) * p_before
-                follows, strays = (t + (1 - t) * p) / old, (1 - t) * p / old
+                old = t + (1 - t) * s_before
+                follows, strays = (t + (1 - t) * s) / old, (1 - t) * s / old
                 parent, own, total = above[chance + q], here[chance + q], here[below + q]
                 if left:
                     for row in range(n):
@@ -91,8 +91,8 @@ def explain(
             credit = phi[branches[path[depth - 1]].player, first : first + n]
             for q in range(len(points)):
                 t, weight = points[q, 0], points[q, 1]
-                old = (1 - p_before) / (t + (1 - t) * p_before)
-                follows = weight * ((1 - p) / (t + (1 - t) * p) - old)
+                old = (1 - s_before) / (t + (1 - t) * s_before)
+                follows = weight * ((1 - s) / (t + (1 - t) * s) - old)
                 strays = weight * (-1 / (1 - t) - old)
                 total, parent = here[below + q], above[below + q]
                 for row in range(n):

@@ -46,13 +46,16 @@ class MarginEstimator(BaseEstimator):
 
     def _classes(self) -> Array:
         seen, known, count = np.unique(self.y), self._response.classes, max(self.model.n_outputs, 2)
-        if known is None and len(seen) == count:
-            return seen
-        classes = np.arange(count) if known is None else np.asarray(known)
+        if known is None and len(seen) != count:
+            raise HandCalcError(
+                f"The model has {count} classes and does not store their labels, but y holds "
+                f"{len(seen)}. Pass rows of every class, or the fitted classifier."
+            )
+        classes = seen if known is None else np.asarray(known)
         if strangers := set(seen.tolist()) - set(classes.tolist()):
             raise HandCalcError(
                 f"y holds {sorted(strangers)[:5]}, but the model's classes are "
-                f"{classes.tolist()[:10]}. Pass labels as in training, with every class present."
+                f"{classes.tolist()[:10]}. Pass labels as in training."
             )
         return classes
 

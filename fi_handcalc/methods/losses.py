@@ -60,14 +60,16 @@ class Loss:
 
 def _target(model: Ensemble, recipe: Recipe, y: Array) -> Array:
     classes, count = model.response.classes, max(model.n_outputs, 2)
-    if classes is None and y.dtype.kind not in "fiub" and model.response.classifies:
-        classes = np.unique(y)
+    if classes is None and model.response.classifies:  # scikit-learn numbers them in sorted order
+        seen = np.unique(y)
+        if len(seen) == count and (seen.dtype.kind != "f" or not (seen % 1).any()):
+            classes = seen
     if classes is not None and y.ndim == 1:
         matches = y[:, None] == np.asarray(classes)
         if len(classes) != count or not matches.any(axis=1).all():
             raise HandCalcError("y's labels are not the model's classes. Pass the training labels.")
         y = matches.argmax(axis=1)
-    if recipe.loss == "softmax" and y.ndim == 1:
+    if recipe.loss == "softmax" and y.ndim == 1 and y.dtype.kind in "fiub":
         return np.arange(count)[:, None] == y
     if y.dtype.kind not in "fiub" or y.size != len(y) * model.n_outputs:
         raise HandCalcError(

@@ -107,7 +107,7 @@ def _branches(nodes: Nodes, player: Array) -> tuple[Array, Array]:
             "values need. Train and save it with a newer version of its library."
         )
     branches, reach = np.zeros(len(weight), BRANCH), np.ones(len(weight))
-    branches["player"], branches["p"] = player, 1
+    branches["player"], branches["s"] = player, 1
     top_down = [np.empty(0, np.int64)]
     for splits in nodes.levels():
         both = weight[nodes.left[splits]] + weight[nodes.right[splits]]

@@ -128,9 +128,9 @@ def _flatten(root: dict[str, Any]) -> Tree:
 
 
 def _response(info: dict[str, Any]) -> Response:
-    loss = info.get("params", {}).get("loss_function", {}).get("type", "unknown")
+    loss = (info.get("params") or {}).get("loss_function", {}).get("type", "unknown")
     link = _LINK_OF.get(loss)
-    labels = info.get("class_params", {})
+    labels = info.get("class_params") or {}
     classes = labels.get("class_names") or labels.get("class_to_label")
     return Response(
         loss,

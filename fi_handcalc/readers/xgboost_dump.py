@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..ensemble import Ensemble, Intake
 from ..errors import MAX_FEATURES, damaged, within_limit
 from ..nodes import Array, build_nodes
 from .xgboost_json import just_below
+from .xgboost_labels import encode
 
 _SPLIT = re.compile(
     r"(?P<nodeid>\d+):\[(?P<question>.*)\] yes=(?P<yes>\d+),no=(?P<no>\d+)"
@@ -114,7 +116,7 @@ def _assemble(trees: list[list[Node]]) -> Ensemble:
         tree_weight=np.ones(len(trees)),
         tree_round=None,
         stored_rounds=None,
-        intake=Intake(lambda frame: {}),
+        intake=Intake(partial(encode, {})),
         comparison="<",
         cannot_predict=_NO_INTERCEPT,
     )

@@ -29,40 +29,46 @@ def _same(one: Any, other: Any, tolerance: float) -> bool:
     return bool((error <= tolerance * np.abs(other.astype(float)).max()).all())
 
 
-def _side_by_side(by_hand: Any, library: Any, decimals: int) -> str:
-    rows = {"by hand": np.ravel(by_hand), "library": np.ravel(library)}
-    if rows["by hand"].dtype.kind == "f" or rows["library"].dtype.kind == "f":
-        rows = {side: values.astype(float) for side, values in rows.items()}
-    size = len(rows["library"])
-    if isinstance(by_hand, pd.Series) and len(by_hand) == size:
-        rows = {"": by_hand.index.to_numpy(str)} | rows
+def _side_by_side(one: Any, other: Any, sides: tuple[str, str], decimals: int) -> str:
+    ours, theirs = np.ravel(one), np.ravel(other)
+    if {ours.dtype.kind, theirs.dtype.kind} in ({"f", "i"}, {"f", "u"}):
+        ours, theirs = ours.astype(float), theirs.astype(float)
+    rows, size = dict(zip(sides, (ours, theirs), strict=True)), len(theirs)
+    if isinstance(one, pd.Series) and len(one) == size:
+        rows = {"": one.index.to_numpy(str)} | rows
         if size > 6:  # do not spend the few columns on unused features
-            used = (rows["by hand"] != 0) | (rows["library"] != 0)
-            rows = {side: values[used] for side, values in rows.items()}
+            rows = {side: row[(ours != 0) | (theirs != 0)] for side, row in rows.items()}
     cells = {
         side: [f"{v:z.{decimals}f}" if isinstance(v, float) else str(v) for v in row[:6].tolist()]
         for side, row in rows.items()
     }
-    if size == 1 == np.size(by_hand):
-        return f": by hand {cells['by hand'][0]}, library {cells['library'][0]}"
+    if size == 1 == len(ours):
+        return ": " + ", ".join(f"{side} {cells[side][0]}" for side in sides)
     width = max((len(cell) for row in cells.values() for cell in row), default=0)
     lines = [f"{side:>11}" + "".join(f"  {c:>{width}}" for c in row) for side, row in cells.items()]
     return "\n".join([f" ({size:,} values)" if size > 6 else "", *lines])
 
 
 def check(
-    what: str, by_hand: Any, library: Any, *, tolerance: float = 1e-5, decimals: int = 2
+    what: str,
+    by_hand: Any,
+    library: Any,
+    *,
+    sides: tuple[str, str] = ("by hand", "library"),
+    tolerance: float = 1e-5,
+    decimals: int = 2,
 ) -> None:
     """Show a value worked out by hand beside the library's, and raise if they differ.
 
-    The default tolerance, relative to the largest value, allows for float32 rounding.
+    The default tolerance, relative to the largest value, allows for float32 rounding. `sides`
+    names the two, if they are something else.
 
     >>> check("rows", 508 + 1289, 1797)
     ✓ rows: by hand 1797, library 1797
     """
     by_hand, library = _paired(by_hand, library)
     agree = _same(by_hand, library, tolerance)
-    text = what + _side_by_side(by_hand, library, decimals if agree else 8)
+    text = what + _side_by_side(by_hand, library, sides, decimals if agree else 8)
     if not agree:
         raise AssertionError(f"✗ {text}")
     print(f"✓ {text}")
