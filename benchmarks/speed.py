@@ -14,7 +14,7 @@ import tempfile
 import time
 import tracemalloc
 import warnings
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 
 import catboost
@@ -138,11 +138,21 @@ def race_permutation(library, fitted=False, scoring=None, **settings):
     source = model if fitted else fi.load(model)
     options = {"scoring": scoring, "n_repeats": 5, "random_state": 0}
     ours, result = timed(lambda: fi.permutation_importance(source, X, y, **options))
-    # scikit-learn is faster on an array than on a DataFrame, so it gets one where it can.
-    plain = X if settings.get("categories") else X.to_numpy()
-    peer, expected = timed(lambda: permutation_importance(model, plain, y, **options))
+    # The peer gets the form that suits it: an array, or for CatBoost sometimes a DataFrame.
+    forms = [X] if settings.get("categories") else [X.to_numpy(), X][: 1 + (library == "CatBoost")]
+    runs = [timed(partial(permutation_importance, model, form, y, **options)) for form in forms]
+    peer, expected = min(runs, key=lambda run: run[0])
     np.testing.assert_allclose(result.importances, expected.importances, atol=1e-6)
     return ours, peer, "scikit-learn"
+
+
+def race_margin(library):
+    model, X, _ = case(library)
+    source = fi.load(model)
+    ours, margin = timed(lambda: fi.predict_margin(source, X))
+    peer, expected = timed(lambda: model.predict(X))
+    np.testing.assert_allclose(margin, expected, atol=1e-4)
+    return ours, peer, "predict"
 
 
 def race_importances(library):
@@ -223,6 +233,7 @@ def main(words):
     for library in LIBRARIES:
         for name, settings in PERMUTATION_CASES.items():
             races[f"permutation, {library}, {name}"] = race_permutation, library, settings
+    races |= {f"margin, {library}, base": (race_margin, library, {}) for library in LIBRARIES}
     for library in LIBRARIES[:2]:
         races[f"importances, {library}, 1,000 trees"] = race_importances, library, {}
         races[f"replay, {library}, squared error"] = race_replay, library, {"classes": 0}
