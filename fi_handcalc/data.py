@@ -47,7 +47,7 @@ class Table:
             self._values.sum_duplicates()
         elif X.dtype.kind in "fiub":
             self._values = X
-        else:
+        else:  # an array of objects must still be all numbers, with codes for categories
             self._values = self._from_frame(pd.DataFrame(X, columns=self.names))
         # All three libraries read an array of integers as float32.
         self._dtype = np.float32 if self._values.dtype.kind != "f" else model.intake.dtype
@@ -119,6 +119,7 @@ def checked(X: Any) -> Any:
         raise HandCalcError(f"Convert this {type(X).__name__} to pandas first, with to_pandas().")
     else:
         given = type(X).__name__
+        X = X.astype(float).filled(np.nan) if np.ma.is_masked(X) else X
         X = np.array(X, dtype=object) if isinstance(X, list | tuple) else np.asarray(X)
         if X.ndim == 0:
             raise HandCalcError(f"X is a {given}. Pass a DataFrame, an array or a sparse matrix.")

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
@@ -37,12 +38,13 @@ def refused(cause):
 
 
 @every_library
-def test_crlf_a_byte_order_mark_and_awkward_names_change_nothing(tmp_path, library):
+@pytest.mark.parametrize("line_end", [b"\r\n", b"\r"])
+def test_line_ends_a_byte_order_mark_and_awkward_names_change_nothing(tmp_path, library, line_end):
     X, y = data()
     X.columns = ["家賃\u3000(円)", "floor area", "a=b>$c$\u2028", "Tree=1"]
     model = estimator(library).fit(X, y)
     path = saved(model, tmp_path / "モデル.bin")
-    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", line_end))
     pd.testing.assert_frame_equal(fi.importances(str(path)), fi.importances(model))
     assert_close(fi.predict_margin(path, X), library_margin(model, X))
     assert_verified(path, X)
@@ -67,6 +69,8 @@ def test_a_model_without_names_takes_columns_in_order(library):
     expected = library_margin(model, X.to_numpy())
     for rows in (X, X.to_numpy().tolist(), np.asfortranarray(X), X.astype(object)):
         assert_close(fi.predict_margin(model, rows), expected)
+    masked = np.ma.masked_greater(X.to_numpy(), 1)
+    assert_close(fi.predict_margin(model, masked), library_margin(model, masked.filled(np.nan)))
     assert fi.predict_margin(model, X[:1]).shape == (1,)
 
 
@@ -138,6 +142,8 @@ def test_what_has_no_answer_is_refused(tmp_path):
         ("not an XGBoost, LightGBM or CatBoost", X.to_csv()),
         ("not an XGBoost, LightGBM or CatBoost", '{"a": 1}'),
         ("nested too deeply", '{"a":' * 100_000),
+        ("is a class", xgboost.XGBRegressor),
+        ("for each fold", lightgbm.CVBooster()),
         ("not a model", None),
         ("not a model", X),
     ]

@@ -92,6 +92,7 @@ def test_refusals():
     cases = {
         "not a scorer": {"scoring": "acuracy"},
         "does not fit": {"scoring": "neg_mean_gamma_deviance"},
+        "no seed": {"random_state": "x"},
         "n_repeats": {"n_repeats": 0},
         "'z', which is not": {"feature_groups": [["a", "z"]]},
         "none negative": {"sample_weight": -np.ones(len(y))},

@@ -41,11 +41,15 @@ FAULTS = [
 def lesson_fails(folder: Path, lesson: str) -> bool:
     (notebook,) = (ROOT / "notebooks").glob(f"{lesson}_*.ipynb")
     env = os.environ | {"PYTHONPATH": str(folder), "TQDM_DISABLE": "1"}
-    command = [sys.executable, "-m", "pytest", "-x", "--nbval", "--nbval-current-env", notebook]
+    command = [sys.executable, "-m", "pytest", "-x", "--nbval", "--nbval-current-env"]
+    command.append(str(notebook))
     return subprocess.run(command, env=env, capture_output=True).returncode == 1
 
 
 def main() -> int:
+    for lesson in sorted({lesson for _, lesson, *_ in FAULTS}):
+        if lesson_fails(ROOT, lesson):
+            sys.exit(f"Lesson {lesson} fails even without a fault.")
     caught = 0
     for fault, lesson, file, right, wrong in FAULTS:
         with TemporaryDirectory() as folder:
@@ -56,8 +60,6 @@ def main() -> int:
             source = (copy / file).read_text("utf-8")
             if source.count(right) != 1:
                 sys.exit(f"{file} no longer holds {right!r} exactly once. Update FAULTS.")
-            if lesson_fails(ROOT, lesson):
-                sys.exit(f"Lesson {lesson} fails even without a fault.")
             (copy / file).write_text(source.replace(right, wrong), "utf-8")
             failed = lesson_fails(Path(folder), lesson)
         caught += failed

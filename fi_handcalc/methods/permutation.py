@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils import check_random_state
 
 from ..data import Table, per_row, row_weights
 from ..ensemble import Ensemble
@@ -19,7 +18,14 @@ from ..readers import load
 from .adapter import MarginEstimator
 from .predict import Walker
 from .scoring import Scorer
-from .shared import importance_result, in_threads, progress, resolve_groups, row_chunks
+from .shared import (
+    importance_result,
+    in_threads,
+    progress,
+    random_source,
+    resolve_groups,
+    row_chunks,
+)
 
 MARGINS_AT_ONCE = 2**25  # 256 MB
 
@@ -101,7 +107,7 @@ def _shuffles(n_rows: int, random_state: Any) -> Iterator[Array]:
 
     scikit-learn gives every column the same seed, and shuffles the already shuffled column.
     """
-    random = np.random.RandomState(check_random_state(random_state).randint(2**31))
+    random = np.random.RandomState(random_source(random_state).randint(2**31))
     shuffle, donor = np.arange(n_rows), np.arange(n_rows)
     while True:
         random.shuffle(shuffle)

@@ -45,6 +45,18 @@ def in_threads(work: Callable[[Any], T], parts: list[Any]) -> Iterator[T]:
         pool.shutdown(cancel_futures=True)  # so that an interrupt does not wait for the rest
 
 
+def random_source(random_state: Any) -> Any:
+    """The RandomState that scikit-learn would make of this."""
+    from sklearn.utils import check_random_state
+
+    try:
+        return check_random_state(random_state)
+    except ValueError:
+        raise HandCalcError(
+            f"random_state={random_state!r} is no seed. Pass a whole number from 0 to 2**32 - 1."
+        ) from None
+
+
 def resolve_groups(names: list[str], feature_groups: Any) -> dict[str, list[int]]:
     """Each group's label and column positions. By default each feature is its own group."""
     if feature_groups is None:

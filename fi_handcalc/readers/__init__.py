@@ -71,15 +71,13 @@ def _read_saved(source: Any) -> Ensemble:
                 source = (f"[{','.join(source)}]" if is_json else "\n".join(source)).encode()
             return _read_bytes(saved_bytes(source))
     except HandCalcError as error:
-        if isinstance(source, os.PathLike | str) and os.path.isfile(source):
-            raise HandCalcError(f"{Path(source).name}: {error}") from None
-        raise
+        refusal = str(error)
     except RecursionError:
-        raise HandCalcError(
-            "The JSON is nested too deeply to read. Load the file that save_model writes."
-        ) from None
+        refusal = "The JSON is nested too deeply to read. Load the file that save_model writes."
     except _MALFORMED as error:
-        raise damaged(f"reading it ended in {type(error).__name__}: {error!s:.100}") from error
+        refusal = str(damaged(f"reading it ended in {type(error).__name__}: {error!s:.100}"))
+    is_file = isinstance(source, os.PathLike | str) and os.path.isfile(source)
+    raise HandCalcError(f"{Path(source).name}: {refusal}" if is_file else refusal)
 
 
 def _read_bytes(data: bytes) -> Ensemble:

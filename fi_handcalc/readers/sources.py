@@ -1,5 +1,6 @@
 """Tell what kind of thing a source is, from its class or its first bytes."""
 
+import io
 import os
 import re
 import sys
@@ -89,7 +90,7 @@ def saved_bytes(source: Any) -> bytes:
 
 def decode(data: bytes) -> str:
     try:
-        return data.decode("utf-8-sig").replace("\r\n", "\n")
+        return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read()
     except UnicodeDecodeError as error:
         raise HandCalcError(
             f"Byte {error.start} is not UTF-8. Save the file as UTF-8, as the libraries do."
@@ -97,13 +98,17 @@ def decode(data: bytes) -> str:
 
 
 def _why_not(source: Any) -> str:
-    kind = type(source).__name__
-    if hasattr(source, "steps"):
+    if isinstance(source, type):
+        return f"{source.__name__} is a class. Pass a fitted instance of it."
+    kind, fields = type(source).__name__, getattr(source, "__dict__", {})
+    if "boosters" in fields:
+        return f"A {kind} holds a model for each fold. Pass one of its boosters."
+    if "steps" in fields:
         return (
             f"A {kind} is not read, because its trees see transformed columns. "
             "Pass pipeline[-1] as the model and pipeline[:-1].transform(X) as the data."
         )
-    if hasattr(source, "best_estimator_"):
+    if "best_estimator_" in fields:
         return f"A {kind} only wraps the model. Pass its best_estimator_."
     if hasattr(source, "fit"):
         return (

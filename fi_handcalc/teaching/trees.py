@@ -118,7 +118,9 @@ def _lines(model: Ensemble, node: int, cut_off: bool) -> list[str]:
         listed = ", ".join(map(str, codes[:6])) + (", …" if len(codes) > 6 else "")
         headline = f"{model.input_names[nodes.input[node]]} has code {listed}"
     elif np.isnan(nodes.threshold[node]):  # a dump's split on a column of booleans
-        headline = model.input_names[nodes.input[node]]
+        headline = (
+            f"{model.input_names[nodes.input[node]]} (a dump does not say which side is True)"
+        )
     else:
         sign = model.comparison.replace("<=", "≤")
         headline = f"{model.input_names[nodes.input[node]]} {sign} {nodes.threshold[node]:z.6g}"

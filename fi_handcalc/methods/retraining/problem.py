@@ -13,11 +13,11 @@ import sklearn
 from scipy import sparse
 from sklearn import metrics, model_selection
 from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.utils import check_random_state
 
 from ...data import checked, per_row
 from ...errors import HandCalcError
 from ...nodes import Array
+from ..shared import random_source
 from .estimators import classifies, names_columns, prepared
 
 Dropped = frozenset[int]  # the positions of the columns that a model goes without
@@ -208,9 +208,4 @@ def varies(X: Any) -> bool:
 def _seed(random_state: Any) -> int:
     if isinstance(random_state, Integral) and 0 <= int(random_state) < 2**32:
         return int(random_state)
-    try:
-        return int(check_random_state(random_state).randint(2**31 - 1))
-    except ValueError:
-        raise HandCalcError(
-            f"random_state={random_state!r} is no seed. Pass a whole number from 0 to 2**32 - 1."
-        ) from None
+    return int(random_source(random_state).randint(2**31 - 1))
