@@ -7,6 +7,7 @@ import pytest
 from models import assert_close, assert_verified, data, estimator, fitted, saved, with_hard_rows
 
 import fi_handcalc as fi
+from fi_handcalc.methods.adapter import MarginEstimator
 
 QUIET = {"verbose": -1, "num_leaves": 6, "num_threads": 1}
 
@@ -30,8 +31,6 @@ def test_every_objective_and_its_link(params):
     X, y = data("binary")
     booster = lightgbm.train(QUIET | params, lightgbm.Dataset(X, y, group=[30] * 10), 4)
     assert_verified(booster, X)
-    from fi_handcalc.methods.adapter import MarginEstimator
-
     margin = fi.predict_margin(booster, X).reshape(len(X), -1)
     assert_close(MarginEstimator(fi.load(booster), y).linked(margin), booster.predict(X))
 

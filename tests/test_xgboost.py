@@ -1,4 +1,5 @@
 import json
+import re
 import warnings
 
 import numpy as np
@@ -18,6 +19,7 @@ from models import (
 )
 
 import fi_handcalc as fi
+from fi_handcalc.methods.adapter import MarginEstimator
 from fi_handcalc.teaching import datasets
 
 needs_labels = pytest.mark.skipif(XGBOOST < (3, 1), reason="labels are stored from 3.1 on")
@@ -36,30 +38,14 @@ def test_the_digits_numbers():
     assert len(table) == 64 and (table.loc["f0"] == 0).all()
 
 
-@pytest.mark.parametrize(
-    "objective",
-    [
-        "reg:squarederror",
-        "reg:squaredlogerror",
-        "reg:logistic",
-        "reg:pseudohubererror",
-        "reg:absoluteerror",
-        "reg:quantileerror",
-        "reg:gamma",
-        "reg:tweedie",
-        "count:poisson",
-        "binary:logistic",
-        "binary:logitraw",
-        "binary:hinge",
-        "survival:cox",
-        "survival:aft",
-        "rank:ndcg",
-        "rank:map",
-        "rank:pairwise",
-        "multi:softmax",
-        "multi:softprob",
-    ],
-)
+def installed_objectives():
+    """XGBoost lists them when given one that it does not know, so a new one is tested at once."""
+    with pytest.raises(xgboost.core.XGBoostError) as error:
+        xgboost.train({"objective": "none"}, xgboost.DMatrix(*data()), 1)
+    return re.findall(r"Objective candidate: (\S+)", str(error.value))
+
+
+@pytest.mark.parametrize("objective", installed_objectives())
 @pytest.mark.parametrize("base_score", [None, 0.2])
 def test_every_objective(objective, base_score):
     X, y = data("binary")
@@ -68,7 +54,14 @@ def test_every_objective(objective, base_score):
     params = {"objective": objective, "max_depth": 3, "base_score": base_score}
     params |= {"num_class": 2} if "multi" in objective else {}
     params |= {"quantile_alpha": [0.2, 0.8]} if "quantile" in objective else {}
-    assert_verified(xgboost.train(params, matrix, 3), X)
+    params |= {"expectile_alpha": [0.2, 0.5, 0.8]} if "expectile" in objective else {}
+    booster = xgboost.train(params, matrix, 3)
+    assert_verified(booster, X)
+    if objective != "multi:softmax":  # which predicts the class, and not its probability
+        margin = fi.predict_margin(booster, X).reshape(len(X), -1)
+        target = margin if objective.startswith("reg:") else y
+        linked = MarginEstimator(fi.load(booster), target).linked(margin)
+        assert_close(linked, booster.predict(matrix))
 
 
 @pytest.mark.parametrize("task", ["two outputs", "two labels", "multiclass"])

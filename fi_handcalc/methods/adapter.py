@@ -17,6 +17,11 @@ _LINKS = {
     "logistic": expit,
     "softmax": lambda margin: softmax(margin, axis=-1),
     "exp": np.exp,
+    "expm1": np.expm1,
+    "sorted": np.sort,
+    "stacked": lambda margin: np.concatenate(
+        [margin[..., :1], 1e-6 + np.logaddexp(0, margin[..., 1:])], axis=-1
+    ).cumsum(axis=-1),
     "step": lambda margin: (margin > 0).astype(margin.dtype),
     "softplus": lambda margin: np.logaddexp(0, margin),
     "signed square": lambda margin: margin * np.abs(margin),

@@ -21,9 +21,11 @@ _LINKS = {
     "logistic": "binary:logistic reg:logistic",
     "softmax": "multi:softmax multi:softprob",
     "exp": "count:poisson reg:gamma reg:tweedie survival:aft survival:cox",
+    "expm1": "reg:squaredlog1perror",
     "step": "binary:hinge",
+    "stacked": "reg:expectileerror",
     "identity": "binary:logitraw rank:map rank:ndcg rank:pairwise reg:absoluteerror "
-    "reg:expectileerror reg:linear reg:pseudohubererror reg:quantileerror reg:squarederror "
+    "reg:linear reg:normal reg:pseudohubererror reg:quantileerror reg:squarederror "
     "reg:squaredlogerror",
 }
 _LINK_OF = {objective: link for link, names in _LINKS.items() for objective in names.split()}
@@ -69,6 +71,8 @@ def read(document: dict[str, Any], config: dict[str, Any] | None = None) -> Ense
 
     objective = learner["objective"]["name"]
     link = _LINK_OF.get(objective)
+    if objective == "reg:quantileerror" and version >= [3, 4]:
+        link = "sorted"  # so that quantiles never cross
     cannot_predict = None
     if link is None:
         cannot_predict = (
@@ -91,7 +95,7 @@ def read(document: dict[str, Any], config: dict[str, Any] | None = None) -> Ense
         intake=Intake(partial(xgboost_labels.encode, labels), named=bool(names), absent=np.nan),
         response=Response(
             objective,
-            None if objective == "reg:expectileerror" else link,
+            link,
             classifies=objective.startswith(("binary:", "multi:")),
             dtype=np.float32,
         ),
@@ -116,6 +120,11 @@ def _intercept(base_score: str, link: str | None, n_outputs: int) -> Array:
         score = np.log(score / (1 - score))
     elif link == "exp":
         score = np.log(score)
+    elif link == "expm1":
+        score = np.log1p(score)
+    elif link == "stacked":  # each expectile is the one before, plus 1e-6, plus a softplus
+        gaps = np.maximum(np.diff(score) - 1e-6, 1e-6)
+        score = np.append(score[0], gaps + np.log(-np.expm1(-gaps)))
     return np.broadcast_to(score, n_outputs).copy()
 
 
