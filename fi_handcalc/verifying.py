@@ -16,7 +16,7 @@ from .methods.shap import shap_values
 from .readers import load
 from .references import CannotCompare, reference_for
 
-FLOAT32_ROUNDING = 1e-5  # of sums over many trees, relative to the largest value
+FLOAT32_ROUNDING = 1e-5  # relative to the largest value
 REPLAY_ROUNDING = 1e-4  # gains come from float32 gradients, and their sums nearly cancel
 
 
@@ -50,7 +50,9 @@ def verify(
     if y is not None and X is None:
         raise HandCalcError("y was given without X. Pass both.")
     model = load(source)
-    library, rows = reference_for(source, model), {}
+    library, rows, counted = reference_for(source, model), {}, importances(model)
+    # Each addition that the library makes can be off by half of its last digit.
+    slip = float(np.finfo(model.response.dtype).eps) / 2
 
     def compare(name: str, ours: Any, theirs: Callable[[], Any], tolerance: float) -> None:
         try:
@@ -63,6 +65,7 @@ def verify(
         rows[name] = difference, difference <= tolerance, library.notes.get(name, "")
 
     def compare_importance(name: str, ours: Any, measure: str, tolerance: float) -> None:
+        tolerance = max(tolerance, slip * counted["split_count"].max()) * (measure != "split_count")
         compare(name, ours, lambda: library.importance(measure), tolerance)
 
     def attempt(name: str, work: Callable[[], Any]) -> Any:
@@ -72,13 +75,14 @@ def verify(
             rows[name] = np.nan, pd.NA, f"refused: {refusal}"
             return None
 
-    for measure, ours in importances(model).items():
+    for measure, ours in counted.items():
         compare_importance(measure, ours, measure, FLOAT32_ROUNDING)
     if X is not None and model.cannot_predict:
         attempt("margin", lambda: predict_margin(model, X))
     elif X is not None:
         margin = predict_margin(model, X)
-        compare("margin", margin, lambda: library.margin(X), FLOAT32_ROUNDING)
+        tolerance = max(FLOAT32_ROUNDING, slip * (model.rounds or 0))
+        compare("margin", margin, lambda: library.margin(X), tolerance)
         if shap := attempt("shap_values", lambda: shap_values(model, X)):
             ours = np.concatenate([shap.values, shap.base_values[:, None]], axis=1)
             compare("shap_values", ours, lambda: library.shap(X), FLOAT32_ROUNDING)

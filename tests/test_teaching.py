@@ -7,7 +7,7 @@ import pytest
 from models import data, estimator, every_library, fitted
 
 import fi_handcalc as fi
-from fi_handcalc.teaching import Exercise, bars, check, draw_tree, rank_chart
+from fi_handcalc.teaching import Exercise, bars, check, draw_tree, rank_chart, ranking
 from fi_handcalc.teaching.trees import render, tree_dot
 
 
@@ -69,3 +69,7 @@ def test_names_stay_text(name):
     if name.isascii():
         for plot in (bars, rank_chart):
             assert name in plot(fi.importances(model), title=name).alt
+
+
+def test_a_ranking_shows_ties():
+    assert ranking(pd.Series({"A": 1, "B": 3, "C": 1, "D": 0})) == "B > A = C > D"

@@ -204,3 +204,9 @@ def test_a_newer_file_is_read_but_not_compared(tmp_path):
         table = fi.verify(json.dumps(document), X)
     assert table.agrees.isna().all() and table.reason.str.contains("newer").all()
     assert_close(fi.predict_margin(document, X), model.predict(X))
+
+
+def test_verify_allows_for_float32_sums_over_many_rounds():
+    X, y = data()
+    model = estimator("xgboost", n_estimators=2000, learning_rate=1e-4).fit(X, y + 20_000)
+    assert assert_verified(model, X).difference["margin"] > 1e-5

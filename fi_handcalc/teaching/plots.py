@@ -7,8 +7,9 @@ from .pictures import BLACK, Picture, colours, figure, show
 
 
 def ranking(importance: pd.Series) -> str:
-    """The features from most to least important, as in ``"A > C > B"``."""
-    return " > ".join(map(str, importance.sort_values(ascending=False, kind="stable").index))
+    """The features from most to least important, as in ``"A > C > B = D"``."""
+    tiers = [" = ".join(map(str, tied.index)) for _, tied in importance.groupby(importance)]
+    return " > ".join(reversed(tiers))
 
 
 def bars(
