@@ -61,7 +61,7 @@ class Reference:
         if sparse.issparse(X):
             raise CannotCompare("scikit-learn does not shuffle sparse data")
         estimator, X = self.source, aligned(self.model, X)
-        if not hasattr(estimator, "score") or self.model.response.link is None:
+        if not hasattr(estimator, "score"):
             estimator = _FromMargins(self.model, per_row(y, len(X), "y"), self.margin)
         return permutation_importance(estimator, X, y, **options).importances
 

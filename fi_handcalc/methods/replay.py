@@ -55,9 +55,9 @@ def replay(
     _, own_score = _step_and_score(G, H, recipe.l2, recipe)
     gain = score[nodes.left] + score[nodes.right] - own_score
     lone_root = nodes.is_leaf & (nodes.depth == 0)
-    step[lone_root & (recipe.idle_stumps | (recipe.min_cover > H))] = 0
-    first_round = np.asarray(model.tree_round)[nodes.tree] == 0
     idle, output = lone_root & recipe.idle_stumps, model.tree_output[nodes.tree]
+    step[idle | (lone_root & (recipe.min_cover > H))] = 0
+    first_round = np.asarray(model.tree_round)[nodes.tree] == 0
     start = np.where(idle, loss.best_constant[output], loss.start[output])
     leaf = recipe.learning_rate * step + first_round * start
 
