@@ -11,7 +11,8 @@ NEWEST := .venv-newest/bin
 UNIT_TESTS := pytest tests --doctest-modules fi_handcalc
 LESSONS := notebooks/$(LESSON)*.ipynb
 # A progress bar shows only when a run is slow, so it must not reach a checked output.
-NO_BARS := TQDM_DISABLE=1
+# Strictly, a lesson's claim that no longer holds raises; a learner gets a calm sentence instead.
+CHECKED := TQDM_DISABLE=1 FI_HANDCALC_STRICT=1
 
 .PHONY: help lab test lint outputs site test-browser test-newest bench
 
@@ -30,7 +31,7 @@ lab: .venv/has-workshop
 
 test: .venv/has-test
 	$(PINNED)/$(UNIT_TESTS)
-	$(NO_BARS) $(PINNED)/pytest --nbval --nbval-current-env $(LESSONS)
+	$(CHECKED) $(PINNED)/pytest --nbval --nbval-current-env $(LESSONS)
 
 lint: .venv/has-lint
 	$(PINNED)/ruff check .
@@ -38,7 +39,7 @@ lint: .venv/has-lint
 	$(PINNED)/mypy
 
 outputs: .venv/has-workshop
-	$(NO_BARS) $(PINNED)/python tools/store_outputs.py $(LESSONS)
+	$(CHECKED) $(PINNED)/python tools/store_outputs.py $(LESSONS)
 
 site: .venv/has-site
 	rm -rf build/site build/sphinx
@@ -51,7 +52,7 @@ test-browser: site .venv/has-test .venv/has-browser
 test-newest: .venv-newest/created
 	$(NEWEST)/pip install --quiet --upgrade --upgrade-strategy eager --editable ".[test]"
 	$(NEWEST)/$(UNIT_TESTS)
-	$(NO_BARS) $(NEWEST)/pytest --nbval-lax --nbval-current-env $(LESSONS)
+	$(CHECKED) $(NEWEST)/pytest --nbval-lax --nbval-current-env $(LESSONS)
 
 bench: .venv-newest/created
 	$(NEWEST)/pip install --quiet --upgrade --upgrade-strategy eager --editable ".[bench]"

@@ -1,115 +1,23 @@
-"""Check a user's data, and turn it into the numbers that a model's trees ask about."""
+"""Check a user's data: the table `X`, and what has an entry for each of its rows."""
 
 from collections import Counter
 from typing import Any
 
+import narwhals as nw
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from .ensemble import Ensemble
 from .errors import HandCalcError
 from .nodes import Array
 
 
-class Table:
-    """The inputs that a model's splits use, for any rows of `X`.
-
-    `inputs` lists them in the order of `take`'s columns: first the columns of `X` that are
-    needed, then what the model derives from those.
-    """
-
-    def __init__(self, model: Ensemble, X: Any) -> None:
-        if model.cannot_predict:
-            raise HandCalcError(model.cannot_predict)
-        self._intake = model.intake
-        n_columns = len(model.feature_names)
-        used = np.unique(model.nodes.input[model.nodes.is_split]).tolist()
-        self.derived = [model.derived[i - n_columns] for i in used if i >= n_columns]
-        needed = {i for i in used if i < n_columns}.union(*(d.columns for d in self.derived))
-        self.columns = sorted(needed) or list(range(n_columns))[:1]
-        self.inputs = np.array(self.columns + [i for i in used if i >= n_columns], dtype=np.int64)
-        self.place = {column: place for place, column in enumerate(self.columns)}
-
-        self.X = X = aligned(model, X)
-        self.index = X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(X.shape[0])
-        self.names = list(model.feature_names)
-        if isinstance(X, pd.DataFrame) and not model.intake.named:
-            self.names = [str(name) for name in X.columns]
-        self._labels: dict[int, Array] = {}
-        if model.intake.labels_in_arrays and not isinstance(X, pd.DataFrame):
-            X = pd.DataFrame(X.toarray() if sparse.issparse(X) else X, columns=self.names)
-        if isinstance(X, pd.DataFrame):
-            self._labels = model.intake.encode_labels(X)
-            self._values = self._from_frame(X)
-        elif sparse.issparse(X):
-            self._values = X[:, self.columns]
-            self._values.sum_duplicates()
-        elif X.dtype.kind in "fiub":
-            self._values = X
-        else:  # an array of objects must still be all numbers, with codes for categories
-            self._values = self._from_frame(pd.DataFrame(X, columns=self.names))
-        # All three libraries read an array of integers as float32.
-        self._dtype = np.float32 if self._values.dtype.kind != "f" else model.intake.dtype
-
-    def __len__(self) -> int:
-        return len(self.index)
-
-    def take(self, rows: slice | Array) -> Array:
-        """The inputs of some rows, (rows, inputs)."""
-        columns = self.take_columns(rows)
-        if not self.derived:
-            return columns
-        derived = [d.compute(*(columns[:, self.place[c]] for c in d.columns)) for d in self.derived]
-        return np.concatenate([columns, np.array(derived, dtype=float).T], axis=1)
-
-    def take_columns(self, rows: slice | Array) -> Array:
-        """The needed columns of some rows, rounded as the library rounds them."""
-        block: Any = self._values[rows]
-        if sparse.issparse(block):
-            entries, dtype = block.tocoo(), np.result_type(block.dtype, np.float32)
-            block = np.full(entries.shape, self._intake.absent, dtype=dtype)
-            block[entries.row, entries.col] = entries.data
-        elif block.shape[1] > len(self.columns):
-            block = block[:, self.columns]
-        with np.errstate(over="ignore"):
-            block = block.astype(self._dtype, copy=False).astype(float, order="C")
-        if not np.isnan(self._intake.missing):
-            block[block == self._dtype(self._intake.missing)] = np.nan
-        for column in self._labels.keys() & self.place.keys():
-            block[:, self.place[column]] = self._labels[column][rows]
-        return block
-
-    def _from_frame(self, frame: pd.DataFrame) -> Array:
-        dtypes = set(frame.dtypes)
-        if len(dtypes) == 1 and dtypes <= {np.dtype("f4"), np.dtype("f8")}:
-            return frame.to_numpy()  # usually a view
-        values: Array = np.zeros(
-            (len(frame), len(self.columns)), dtype=self._intake.dtype, order="F"
-        )
-        for position, (name, column) in enumerate(frame.items()):
-            if position not in self._labels:
-                numbers = _numbers(name, column)
-                if position in self.place:
-                    with np.errstate(over="ignore"):
-                        values[:, self.place[position]] = numbers
-        return values
-
-
-def _numbers(name: Any, column: pd.Series) -> Array:
-    kinds = ("floating", "integer", "mixed-integer-float", "boolean", "decimal", "empty")
-    if pd.api.types.infer_dtype(column) not in kinds:
-        text = next((value for value in column if isinstance(value, str)), None)
-        found = f"text such as {text[:40]!r}" if text is not None else f"{column.dtype} values"
-        raise HandCalcError(
-            f"Column {name!r} holds {found}, but the model reads it as numbers. "
-            "Convert it as it was converted for training."
-        )
-    return column.to_numpy(dtype=float, na_value=np.nan)
-
-
 def checked(X: Any) -> Any:
-    """`X` as a DataFrame, array or CSR matrix that has rows, and no two columns of one name."""
+    """`X` as a DataFrame, array or CSR matrix that has rows, and no two columns of one name.
+
+    A polars DataFrame becomes a pandas one.
+    """
+    X = _as_pandas(X)
     if isinstance(X, pd.DataFrame):
         if twice := [name for name, n in Counter(map(str, X.columns)).items() if n > 1]:
             raise HandCalcError(f"The data has duplicate columns: {twice[:10]}. Keep one of each.")
@@ -133,35 +41,15 @@ def checked(X: Any) -> Any:
     return X
 
 
-def aligned(model: Ensemble, X: Any) -> Any:
-    """`X` with the model's columns in the model's order."""
-    X, names = checked(X), model.feature_names
-    if isinstance(X, pd.DataFrame) and model.intake.named:
-        given = [str(name).replace(" ", model.intake.space) for name in X.columns]
-        if given == names:
-            return X
-        count = Counter(given)
-        if twice := [name for name in names if count[name] > 1]:
-            raise HandCalcError(f"The model reads duplicate columns as {twice[:10]}. Keep one.")
-        if not (absent := [name for name in names if name not in count]):
-            position = {name: i for i, name in enumerate(given)}
-            order = [position[name] for name in names]
-            return pd.DataFrame({X.columns[i]: X.iloc[:, i] for i in order}, copy=False)
-        if names != [str(i) for i in range(len(names))] or X.shape[1] != len(names):
-            raise HandCalcError(
-                f"The data is missing {len(absent)} of the model's columns: {absent[:10]}. "
-                "Add or rename them."
-            )
-    if X.shape[1] != len(names):
-        raise HandCalcError(
-            f"The data has {X.shape[1]} columns and the model {len(names)}. "
-            "Pass the training columns, in the training order."
-        )
-    return X
+def per_row(values: Any, X: Any, name: str) -> Array:
+    """`y`, weights or group labels as an array with an entry for each row of `X` and no gaps.
 
-
-def per_row(values: Any, n_rows: int, name: str) -> Array:
-    """`y`, weights or group labels as an array with an entry for each row and no gaps."""
+    `X` is the data, or only its number of rows. If both have an index, they are matched by it.
+    """
+    n_rows = X if isinstance(X, int) else np.shape(X)[0]
+    values = _as_pandas(values)
+    if isinstance(X, pd.DataFrame) and isinstance(values, pd.Series | pd.DataFrame):
+        values = _in_order_of(X.index, values, name)
     values = np.asarray(values)
     if values.ndim == 0 or len(values) != n_rows:
         raise HandCalcError(
@@ -176,12 +64,60 @@ def per_row(values: Any, n_rows: int, name: str) -> Array:
     return values[:, 0] if values.shape[1:] == (1,) else values
 
 
-def row_weights(sample_weight: Any, n_rows: int) -> Array | None:
+def row_weights(sample_weight: Any, X: Any) -> Array | None:
     if sample_weight is None:
         return None
-    weight = per_row(sample_weight, n_rows, "sample_weight")
+    weight = per_row(sample_weight, X, "sample_weight")
     if weight.ndim != 1 or weight.dtype.kind not in "fiub" or weight.min() < 0 or not weight.any():
         raise HandCalcError(
             "sample_weight must be a number for each row: none negative, not all 0."
         )
     return weight.astype(float)
+
+
+def _in_order_of(index: pd.Index, values: Any, name: str) -> Any:
+    """A pandas column's rows in the order of `X`'s, where their index labels settle that."""
+    own = values.index
+    if len(own) != len(index) or own.equals(index):
+        return values
+    same_rows = own.is_unique and index.is_unique and set(own) == set(index)
+    # 0, 1, 2, ... may name rows, or be only what pandas puts there when nothing does.
+    numbered = any(each.equals(pd.RangeIndex(len(each))) for each in (own, index))
+    if same_rows and not numbered:
+        return values.reindex(index)
+    if numbered and not same_rows:  # one index was reset, so only the order is left to go by
+        return values
+    problem = "the labels of X's index in another order" if same_rows else "another index than X"
+    raise HandCalcError(
+        f"{name} has {problem}, so it is not clear which rows belong together. Pass "
+        f"{name}.loc[X.index] to match them by label, or {name}.to_numpy() to match by position."
+    )
+
+
+def _as_pandas(data: Any) -> Any:
+    """A polars DataFrame or Series as pandas would hold it. Anything else is left as it is."""
+    if isinstance(data, pd.DataFrame | pd.Series):
+        return data
+    wrapped = nw.from_native(data, pass_through=True, allow_series=True)
+    if isinstance(wrapped, nw.LazyFrame):
+        raise HandCalcError(
+            f"This {type(data).__name__} is lazy: its rows are not worked out yet. "
+            "Pass the result of its collect() or compute()."
+        )
+    if isinstance(wrapped, nw.Series):
+        return _pandas_column(wrapped)
+    if isinstance(wrapped, nw.DataFrame):  # a column at a time, since to_pandas() needs pyarrow
+        return pd.DataFrame({name: _pandas_column(wrapped[name]) for name in wrapped.columns})
+    return data
+
+
+def _pandas_column(column: Any) -> pd.Series:
+    dtype = column.dtype
+    if dtype in (nw.Categorical, nw.Enum):
+        order = list(dtype.categories) if dtype == nw.Enum else None
+        return pd.Series(pd.Categorical(column.to_list(), categories=order))
+    if dtype == nw.String:
+        return pd.Series(column.to_list())
+    if dtype == nw.Decimal or (dtype == nw.Boolean and column.null_count()):
+        column = column.cast(nw.Float64)
+    return pd.Series(column.to_numpy())

@@ -14,13 +14,14 @@ import pandas as pd
 from scipy import sparse
 from sklearn.inspection import permutation_importance
 
-from .data import aligned, per_row
+from .data import per_row
 from .ensemble import Ensemble
 from .errors import HandCalcError
-from .methods.adapter import MarginEstimator
+from .methods.adapter import DataEstimator
 from .nodes import Array
 from .readers import ubjson
 from .readers.sources import decode, format_of, library_of, saved_bytes
+from .table import aligned
 
 
 class CannotCompare(Exception):
@@ -61,26 +62,18 @@ class Reference:
         if sparse.issparse(X):
             raise CannotCompare("scikit-learn does not shuffle sparse data")
         estimator, X = self.source, aligned(self.model, X)
-        if not hasattr(estimator, "score"):
-            estimator = _FromMargins(self.model, per_row(y, len(X), "y"), self.margin)
+        y = per_row(y, X, "y")
+        if not hasattr(estimator, "score") or self._estimator_misreads(X):
+            estimator = DataEstimator(self.model, y, self.margin)
         return permutation_importance(estimator, X, y, **options).importances
+
+    def _estimator_misreads(self, X: Any) -> bool:
+        return False
 
     def _by_output(self, contributions: Any, n_rows: int) -> Array:
         values = contributions.toarray() if sparse.issparse(contributions) else contributions
         shape = (n_rows, -1, len(self.model.feature_names) + 1)
         return np.reshape(values, shape).transpose(0, 2, 1)
-
-
-class _FromMargins(MarginEstimator):
-    def __init__(self, model: Ensemble, y: Array, margin: Callable[[Any], Array]) -> None:
-        super().__init__(model, y)
-        self.margin = margin
-
-    def linked(self, margin: Any) -> Array:
-        return super().linked(np.reshape(self.margin(margin), (len(margin), -1)))
-
-    def fit(self, X: Any, y: Any) -> None:
-        """scikit-learn checks that this method exists, and never calls it."""
 
 
 class XGBoostReference(Reference):
@@ -89,8 +82,7 @@ class XGBoostReference(Reference):
         import xgboost
 
         if hasattr(self.source, "get_booster"):
-            booster = self.source.get_booster()
-            return booster[: self.model.rounds]
+            return self.source.get_booster()
         if library_of(self.source):
             return self.source
         data = saved_bytes(self.source)
@@ -116,15 +108,26 @@ class XGBoostReference(Reference):
         if self.model.nodes.gain is None:
             raise CannotCompare("XGBoost 2 crashes when asked to score multi-output trees")
         kind = measure.replace("mean_", "").replace("split_count", "weight")
-        scores = self.booster.get_score(importance_type=kind)
+        scores = self.booster[: self.model.rounds].get_score(importance_type=kind)
         return np.array([scores.get(name, 0) for name in self.model.feature_names])
+
+    def _estimator_misreads(self, X: Any) -> bool:
+        return isinstance(X, pd.DataFrame) and _has_non_ascii_categories(X)
 
     def _predict(self, X: Any, **how: bool) -> Array:
         import xgboost
 
         X, missing = aligned(self.model, X), self.model.intake.missing
+        if self._estimator_misreads(X):
+            note = "XGBoost given the categories' codes, as it can misread non-ASCII labels"
+            self.notes |= dict.fromkeys(("margin", "shap_values", "permutation_importance"), note)
+            codes = self.model.intake.encode_labels(X)
+            columns = [codes.get(i, column) for i, (_, column) in enumerate(X.items())]
+            X = pd.DataFrame(dict(enumerate(columns))).to_numpy(float, na_value=np.nan)
         matrix = xgboost.DMatrix(X, missing=missing, enable_categorical=True)
-        return self.booster.predict(matrix, validate_features=False, **how)
+        # A slice of the booster would lose its category labels.
+        rounds = (0, self.model.rounds)
+        return self.booster.predict(matrix, validate_features=False, iteration_range=rounds, **how)
 
     @_asking()
     def margin(self, X: Any) -> Array:
@@ -134,6 +137,11 @@ class XGBoostReference(Reference):
     def shap(self, X: Any) -> Array:
         values = self._predict(X, pred_contribs=True)
         return self._by_output(values, len(values))
+
+
+def _has_non_ascii_categories(X: pd.DataFrame) -> bool:
+    columns = (column for _, column in X.select_dtypes("category").items())
+    return any(not str(label).isascii() for column in columns for label in column.cat.categories)
 
 
 class LightGBMReference(Reference):

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from .data import per_row
 from .ensemble import Ensemble
 from .errors import HandCalcError
 from .methods.counting import importances
@@ -50,6 +51,7 @@ def verify(
     if y is not None and X is None:
         raise HandCalcError("y was given without X. Pass both.")
     model = load(source)
+    y = None if y is None else per_row(y, X, "y")
     library, rows, counted = reference_for(source, model), {}, importances(model)
     # Each addition that the library makes can be off by half of its last digit.
     slip = float(np.finfo(model.response.dtype).eps) / 2

@@ -112,6 +112,10 @@ def assert_verified(source, X=None, y=None, *, compared=("margin", "shap_values"
     return table
 
 
+def refused(cause):
+    return pytest.raises(fi.HandCalcError, match=cause)
+
+
 def assert_close(ours, theirs, tolerance=1e-5):
     scale = np.abs(np.asarray(theirs)).max()
     np.testing.assert_allclose(ours, theirs, rtol=0, atol=tolerance * scale)

@@ -21,6 +21,7 @@ from models import (
     every_library,
     fitted,
     library_margin,
+    refused,
     saved,
 )
 from scipy import sparse
@@ -31,10 +32,6 @@ import fi_handcalc as fi
 from fi_handcalc import errors
 
 SHARED = Path(__file__).parents[2] / "shared" / "models"
-
-
-def refused(cause):
-    return pytest.raises(fi.HandCalcError, match=cause)
 
 
 @every_library

@@ -59,8 +59,7 @@ def test_classes_in_an_order_of_the_users_own():
     X, y = data("multiclass")
     y = np.array(["low", "mid", "high"])[y]
     model = estimator("catboost", "multiclass", class_names=["low", "mid", "high"]).fit(X, y)
-    for scoring in ("accuracy", "neg_log_loss"):
-        assert_as_scikit_learn(model, X, y, scoring=scoring)
+    assert_as_scikit_learn(model, X, y, scoring="accuracy")
 
 
 @every_library

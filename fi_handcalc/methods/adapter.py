@@ -1,5 +1,6 @@
 """Let any scikit-learn scorer score margins that are already worked out."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -99,3 +100,21 @@ class MarginEstimator(BaseEstimator):
     @available_if(lambda self: self._response.shows_margin)
     def decision_function(self, X: Array) -> Array:
         return X[:, 0] if self.model.n_outputs == 1 else X
+
+
+class DataEstimator(MarginEstimator):
+    """A whole model, for a booster or a file. Its `X` is features, which `margin` takes."""
+
+    def __init__(self, model: Ensemble, y: Array, margin: Callable[[Any], Array]) -> None:
+        super().__init__(model, y)
+        self.margin = margin
+
+    def linked(self, X: Any) -> Array:
+        return super().linked(np.reshape(self.margin(X), (-1, self.model.n_outputs)))
+
+    @available_if(lambda self: self._response.shows_margin)
+    def decision_function(self, X: Any) -> Array:
+        return self.margin(X)
+
+    def fit(self, X: Any, y: Any) -> None:
+        """scikit-learn checks that this method exists, and never calls it."""

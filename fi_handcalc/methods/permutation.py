@@ -1,23 +1,27 @@
 """Permutation importance with scikit-learn's very shuffles, walking only what they change."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from ..data import Table, per_row, row_weights
+from ..data import per_row, row_weights
 from ..ensemble import Ensemble
 from ..errors import HandCalcError
 from ..kernels.rewalk import VERSIONS
 from ..kernels.rewalk_rows import shuffle_rows
 from ..nodes import Array
 from ..readers import load
-from .adapter import MarginEstimator
-from .predict import Walker
-from .scoring import Scorer
+from ..table import Table
+from .adapter import DataEstimator, MarginEstimator
+from .predict import Walker, predict_margin
+from .scorers import Scorer
+from .scoring import MarginScorer
 from .shared import (
     importance_result,
     in_threads,
@@ -54,8 +58,8 @@ def permutation_importance(
     y
         The true values or labels. A model that stores no classes takes them from sorted `y`.
     scoring
-        A scikit-learn scorer's name, or the result of ``make_scorer``. By default, accuracy
-        for a classifier and R² otherwise.
+        A scikit-learn scorer's name, the result of ``make_scorer``, or a function
+        ``f(estimator, X, y)``. By default, accuracy for a classifier and R² for a regressor.
     feature_groups
         Features to shuffle together, as ``{"twins": ["A", "B"]}`` or ``[["A", "B"], "C"]``.
         The result then has a row for each group.
@@ -67,12 +71,39 @@ def permutation_importance(
     """
     if not isinstance(n_repeats, Integral) or n_repeats < 1:
         raise HandCalcError(f"n_repeats is {n_repeats!r}. Pass a whole number, 1 or more.")
-    model = load(model)
+    source, model = model, load(model)
     walker = Walker(model, X)
-    table, n_rows = walker.table, len(walker.table)
-    groups = resolve_groups(table.names, feature_groups)
-    estimator = MarginEstimator(model, per_row(y, n_rows, "y"))
-    score = Scorer(estimator, scoring, row_weights(sample_weight, n_rows))
+    y, weight = per_row(y, X, "y"), row_weights(sample_weight, X)
+    groups = resolve_groups(walker.table.names, feature_groups)
+    columns = list(groups.values())
+    scorer = Scorer(_default_score(model) if scoring is None else scoring)
+    shuffles = _shuffles(len(y), random_state)
+    if scorer.reads_only_predictions:
+        score = MarginScorer(MarginEstimator(model, y), scorer, weight)
+        falls = _falls_by_rewalking(score, walker, columns, shuffles, n_repeats)
+    else:
+        estimator = source
+        if not hasattr(source, "fit"):
+            estimator = DataEstimator(model, y, partial(predict_margin, model))
+        score_of = partial(scorer, estimator, y=y, sample_weight=weight)
+        donors = list(islice(shuffles, n_repeats))
+        falls = _falls_by_predicting(score_of, walker.table.X, columns, donors)
+    return importance_result(pd.DataFrame(falls, index=list(groups)))
+
+
+def _default_score(model: Ensemble) -> str:
+    return "accuracy" if model.response.classifies else "r2"
+
+
+def _falls_by_rewalking(
+    score: MarginScorer,
+    walker: Walker,
+    groups: list[list[int]],
+    shuffles: Iterator[Array],
+    n_repeats: int,
+) -> Array:
+    """The fall in score, (groups, repeats), from what each shuffle does to the margins."""
+    model, table, n_rows = walker.model, walker.table, len(walker.table)
     values = _exactly_summable(model)
     sums = walker.leaf_sums(values)
     unshuffled = (sums + model.intercept)[None]
@@ -86,9 +117,8 @@ def permutation_importance(
 
     room = max(1, MARGINS_AT_ONCE // sums.size)
     step = min(n_repeats, VERSIONS - 1, room)
-    batches = _batches(table, list(groups.values()), room // step)
+    batches = _batches(table, groups, room // step)
     falls = np.zeros((len(groups), n_repeats))  # a group that no tree uses keeps its 0
-    shuffles = _shuffles(n_rows, random_state)
     total = n_rows * n_repeats * sum(map(len, batches))
     with progress(total, "Shuffled rows", small=total < 10**5) as bar:
         for first in range(0, n_repeats, step):
@@ -99,7 +129,37 @@ def permutation_importance(
                 scores = list((in_threads if score.quick else map)(scores_of, list(changes)))
                 falls[list(batch), first : first + step] = baseline - np.array(scores)
                 del changes
-    return importance_result(pd.DataFrame(falls, index=list(groups)))
+    return falls
+
+
+def _falls_by_predicting(
+    score: Callable[[Any], float], X: Any, groups: list[list[int]], donors: list[Array]
+) -> Array:
+    """The plain way, for a scoring function that has to see the shuffled data itself."""
+    baseline = score(X)
+    falls = np.zeros((len(groups), len(donors)))
+    with progress(falls.size, "Shuffles") as bar:
+        for number, columns in enumerate(groups):
+            for repeat, donor in enumerate(donors):
+                falls[number, repeat] = baseline - score(_shuffled(X, columns, donor))
+                bar.update()
+    return falls
+
+
+def _shuffled(X: Any, columns: list[int], donor: Array) -> Any:
+    """A copy of `X` in which these columns hold the donors' values."""
+    if sparse.issparse(X):
+        moved = np.isin(np.arange(X.shape[1]), columns)
+        shuffled = (X.multiply(~moved) + X[donor].multiply(moved)).tocsr()
+        shuffled.eliminate_zeros()
+        return shuffled
+    shuffled = X.copy()
+    for column in columns:
+        if isinstance(X, pd.DataFrame):
+            shuffled.isetitem(column, X.iloc[donor, column].set_axis(X.index))
+        else:
+            shuffled[:, column] = X[donor, column]
+    return shuffled
 
 
 def _shuffles(n_rows: int, random_state: Any) -> Iterator[Array]:

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ..data import Table
 from ..ensemble import Ensemble
 from ..kernels.routing import add_leaves, find_leaves, pack
 from ..nodes import Array
 from ..readers import load
+from ..table import Table
 from .shared import in_threads, row_chunks
 
 

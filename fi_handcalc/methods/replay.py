@@ -48,7 +48,7 @@ def replay(
     if model.recipe is None:
         raise cannot_replay(f"{model.library} stores no gain or cover")
     recipe, nodes, n_rows = model.recipe(model, params), model.nodes, len(walker.table)
-    loss = Loss(model, recipe, per_row(y, n_rows, "y"), row_weights(sample_weight, n_rows))
+    loss = Loss(model, recipe, per_row(y, X, "y"), row_weights(sample_weight, X))
     G, H, size = (nodes.sum_up(sums) for sums in _leaf_sums(walker, loss))
 
     step, score = _step_and_score(G, H, recipe.l2 + recipe.extra_l2, recipe)

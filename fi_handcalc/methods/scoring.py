@@ -5,46 +5,31 @@ walking. So the usual scores are written out here; any other goes through the sc
 """
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
-from sklearn.metrics import get_scorer, get_scorer_names
 
-from ..errors import HandCalcError
 from ..nodes import Array
 from .adapter import MarginEstimator
+from .scorers import Scorer
 
 
-class Scorer:
+class MarginScorer:
     """Calling it turns margins, (sets, rows, outputs), into a score for each set."""
 
-    def __init__(self, estimator: MarginEstimator, scoring: Any, weight: Array | None) -> None:
+    def __init__(self, estimator: MarginEstimator, scorer: Scorer, weight: Array | None) -> None:
         self.estimator, self.y, self.weight = estimator, estimator.y, weight
-        classifies = estimator.model.response.classifies
-        if scoring is None:
-            scoring = "accuracy" if classifies else "r2"
-        named = isinstance(scoring, str)
-        if not (scoring in get_scorer_names() if named else hasattr(scoring, "_score_func")):
-            raise HandCalcError(
-                f"scoring={scoring!r} is not a scorer. Pass one name from "
-                "sklearn.metrics.get_scorer_names(), or the result of make_scorer."
-            )
-        self.scorer = get_scorer(scoring)
+        self.scorer = scorer
         self.quick: Callable[[Array], Array] | None = None
-        if named and self.y.ndim == 1:
-            self.quick = (self._for_classes() if classifies else self._for_numbers()).get(scoring)
+        if scorer.name and self.y.ndim == 1:
+            classifies = estimator.model.response.classifies
+            written_out = self._for_classes() if classifies else self._for_numbers()
+            self.quick = written_out.get(scorer.name)
 
     def __call__(self, margins: Array) -> Array:
         return (self.quick or self.with_scikit_learn)(margins)
 
     def with_scikit_learn(self, margins: Array) -> Array:
-        weights = {} if self.weight is None else {"sample_weight": self.weight}
-        try:
-            return np.array([self.scorer(self.estimator, m, self.y, **weights) for m in margins])
-        except (ValueError, AttributeError, TypeError) as error:
-            raise HandCalcError(
-                f"The scorer does not fit this model and y: {error} Choose another `scoring`."
-            ) from error
+        return np.array([self.scorer(self.estimator, m, self.y, self.weight) for m in margins])
 
     def _mean(self, per_row: Array) -> Array:
         if self.weight is None:
@@ -83,12 +68,11 @@ class Scorer:
 
         expected = truth if estimator.one_of_many else positive
         scores: dict[str, Callable[[Array], Array]] = {
-            "accuracy": lambda m: self._mean(estimator.chosen(m) == expected)
+            "accuracy": lambda m: self._mean(estimator.chosen(m) == expected),
+            "neg_log_loss": log_likelihood,
         }
-        if np.array_equal(classes, np.unique(self.y)):
-            scores["neg_log_loss"] = log_likelihood
-            if not estimator.one_of_many:
-                scores["roc_auc"] = auc
+        if not estimator.one_of_many and positive.any() and not positive.all():
+            scores["roc_auc"] = auc  # which is the same whichever class is called positive
         return scores
 
 

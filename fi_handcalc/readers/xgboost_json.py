@@ -82,7 +82,7 @@ def read(document: dict[str, Any], config: dict[str, Any] | None = None) -> Ense
     nodes = _read_nodes(trees)
     tree_round = _rounds(forest, n_outputs // nodes.value.shape[1])
     weights = booster.get("weight_drop", forest.get("weight_drop", np.ones(len(trees))))
-    labels = xgboost_labels.stored_labels(learner, forest, version)
+    labels = xgboost_labels.stored_labels(learner, forest)
     return Ensemble(
         library="XGBoost",
         feature_names=names or [f"f{i}" for i in range(n_features)],

@@ -1,5 +1,6 @@
 """The category labels that XGBoost stores, from version 3.1 on."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -13,58 +14,72 @@ from .labels import codes, distinct, is_category
 
 
 @dataclass(frozen=True)
-class Truncated:
-    """XGBoost 3.1 to 3.3 count characters but store bytes, so non-ASCII labels are cut off."""
+class NonAscii:
+    """Labels that may be cut short: from pandas, XGBoost 3.1 to 3.3 count characters as bytes.
 
-    lengths: list[int]
-    start: bytes
+    The version does not settle it. Labels from polars are whole, and a model that is loaded and
+    saved again carries the newer version with the same stumps.
+    """
+
+    offsets: list[int]
+    text: bytes
 
     def recover(self, column: pd.Series) -> list[Any]:
-        """The column's own order or pandas' sorted one, whichever alone fits what is left."""
+        """The labels as stored or, if they are stumps, the one order of the column's that fits."""
         own = [str(label) for label in column.astype("category").cat.categories]
         fitting = {
             tuple(order)
             for order in (own, sorted(own))
-            if [len(label) for label in order] == self.lengths
-            and "".join(order).encode().startswith(self.start)
+            if [len(label) for label in order] == np.diff(self.offsets).tolist()
+            and "".join(order).encode().startswith(self.text)
         }
-        if len(fitting) != 1:
-            raise HandCalcError(
-                f"XGBoost before 3.4 stored only part of the non-ASCII labels of {column.name!r}, "
-                "and their order cannot be told from this data. Give the column exactly the "
-                "categories that it had in training, or pass an array of their codes."
-            )
-        return list(fitting.pop())
+        if len(fitting) == 1:
+            return list(fitting.pop())
+        with suppress(UnicodeDecodeError):
+            stored = _cut(self.text, self.offsets)
+            if any(not label.isascii() for label in set(own).intersection(stored)):
+                return distinct(stored)  # a stump would be no label of the column
+            if set(column.dropna()) <= set(stored):
+                return distinct(stored)
+        raise HandCalcError(
+            f"The labels of {column.name!r} cannot be matched to the model's. Either they are "
+            "new to it, or XGBoost before 3.4 stored only part of the non-ASCII labels. Give the "
+            "column exactly the categories that it had in training, or pass an array of codes."
+        )
 
 
-Labels = dict[int, list[Any] | Truncated | None]
+Labels = dict[int, list[Any] | NonAscii | None]
 
 
-def stored_labels(learner: dict[str, Any], forest: dict[str, Any], version: list[int]) -> Labels:
+def stored_labels(learner: dict[str, Any], forest: dict[str, Any]) -> Labels:
     """For each categorical column, its labels in the order of their codes, or None if unsaved."""
     stored = forest.get("cats", {}).get("enc", [])
     return {
-        column: _unpack(stored[column], version) if len(stored) else None
+        column: _unpack(stored[column]) if len(stored) else None
         for column, kind in enumerate(learner.get("feature_types", []))
         if kind == "c"
     }
 
 
-def _unpack(entry: dict[str, Any], version: list[int]) -> list[Any] | Truncated | None:
+def _unpack(entry: dict[str, Any]) -> list[Any] | NonAscii | None:
     values = np.asarray(entry.get("utf8_bytes", entry.get("values")))
     if "offsets" not in entry:
         return distinct(values.tolist())
-    text, offsets = values.astype(np.uint8).tobytes(), entry["offsets"]
-    if version < [3, 4] and not text.isascii():
-        return Truncated(np.diff(offsets).tolist(), text)
-    return distinct(text[start:end].decode() for start, end in pairwise(offsets)) or None
+    text, offsets = values.astype(np.uint8).tobytes(), [int(at) for at in entry["offsets"]]
+    if not text.isascii():
+        return NonAscii(offsets, text)
+    return distinct(_cut(text, offsets)) or None
+
+
+def _cut(text: bytes, offsets: list[int]) -> list[str]:
+    return [text[start:end].decode() for start, end in pairwise(offsets)]
 
 
 def encode(stored: Labels, frame: pd.DataFrame) -> dict[int, Array]:
     encoded = {}
     for position, labels in stored.items():
         column = frame.iloc[:, position]
-        if isinstance(labels, Truncated):
+        if isinstance(labels, NonAscii):
             labels = labels.recover(column)
         elif labels is None:
             if not is_category(column):
