@@ -1,6 +1,7 @@
 """The `fi-handcalc` command."""
 
 import argparse
+import os
 import sys
 from pathlib import Path
 
@@ -15,7 +16,7 @@ def main() -> int:
     if options.command == "doctor":
         return 0 if doctor() else 1
 
-    folder = options.folder.expanduser().absolute()
+    folder = Path(os.path.expanduser(options.folder)).absolute()  # '~lessons' is only a name
     try:
         added = copy_course(folder)
     except OSError as error:

@@ -59,6 +59,11 @@ def test_no_link_in_the_copy_is_dead(fresh_copy):
     assert [(page.name, to) for page, to in links if not (page.parent / to).exists()] == []
 
 
+def test_a_name_that_starts_with_a_tilde_is_a_folder(tmp_path):
+    assert run("lab", "~lessons", "--copy-only", cwd=tmp_path).returncode == 0
+    assert (tmp_path / "~lessons" / LESSONS[0].name).exists()
+
+
 def test_a_second_run_keeps_the_learners_files_and_restores_missing_ones(fresh_copy, tmp_path):
     folder = shutil.copytree(fresh_copy, tmp_path / "授業 notes")
     (folder / LESSONS[0].name).write_text("my work")

@@ -1,6 +1,9 @@
-"""Compare a number worked out by hand with the library's, or a learner's answer with ours."""
+"""Compare a number worked out by hand with the library's, and guard what the text says of it."""
 
-from collections.abc import Mapping
+import os
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -18,7 +21,7 @@ def _paired(one: Any, other: Any) -> tuple[Any, Any]:
     return one, other
 
 
-def _same(one: Any, other: Any, tolerance: float) -> bool:
+def same(one: Any, other: Any, tolerance: float) -> bool:
     """Equal, or as numbers within `tolerance` of the largest value of `other`."""
     one, other = (np.squeeze(np.asarray(each)) for each in _paired(one, other))
     if one.shape != other.shape or one.size == 0:
@@ -67,42 +70,28 @@ def check(
     ✓ rows: by hand 1797, library 1797
     """
     by_hand, library = _paired(by_hand, library)
-    agree = _same(by_hand, library, tolerance)
+    agree = same(by_hand, library, tolerance)
     text = what + _side_by_side(by_hand, library, sides, decimals if agree else 8)
     if not agree:
         raise AssertionError(f"✗ {text}")
-    print(f"✓ {text}")
+    # A console that has no tick, such as a Japanese one on Windows, shows a question mark.
+    encoding = sys.stdout.encoding or "utf-8"
+    print(f"✓ {text}".encode(encoding, "replace").decode(encoding))
 
 
-class Exercise:
-    """An answer that the lesson computed, and a hint for those who get another.
+@contextmanager
+def claim(text: str) -> Iterator[None]:
+    """Guard a claim that a lesson's text makes, with the assertions inside the block.
 
-    >>> exercise = Exercise(answer=len("gain"), hint="Count the letters.")
-    >>> exercise.check(...)
-    Not tried yet. Replace the three dots with your answer, and run the cell again.
-    >>> exercise.check(5)
-    Not yet. Hint: Count the letters.
-    >>> exercise.check(4)
-    Right.
+    A learner who changes a setting may make the claim false, and then reads one sentence. With
+    FI_HANDCALC_STRICT=1 in the environment, as in the course's own tests, it raises instead.
+
+    >>> with claim("the children share the root's rows"):
+    ...     assert 508 + 1289 == 1797
     """
-
-    def __init__(self, *, answer: Any, hint: str, tolerance: float = 1e-3) -> None:
-        self._answer, self._hint, self._tolerance = answer, hint, tolerance
-
-    def _is_right(self, attempt: Any) -> bool:
-        try:
-            return _same(attempt, self._answer, self._tolerance)
-        except (ValueError, TypeError):  # an attempt that is not even the right kind of thing
-            return False
-
-    def check(self, attempt: Any) -> None:
-        """Say whether `attempt` is untried, wrong or right. It never raises."""
-        if attempt is ...:
-            print("Not tried yet. Replace the three dots with your answer, and run the cell again.")
-        else:
-            print("Right." if self._is_right(attempt) else f"Not yet. Hint: {self._hint}")
-
-    def confirm(self, solution: Any) -> None:
-        """Silent, unless the lesson's own solution is wrong."""
-        if not self._is_right(solution):
-            raise AssertionError(f"The solution gives {solution!r}, not {self._answer!r}.")
+    try:
+        yield
+    except (AssertionError, LookupError, ValueError) as error:  # a node may no longer even exist
+        if os.environ.get("FI_HANDCALC_STRICT") == "1":
+            raise AssertionError(f"This claim of the text no longer holds: {text}.") from error
+        print(f"With these settings, one claim of the text no longer holds: {text}.")

@@ -1,15 +1,24 @@
 """The course's look: one type size, a colour for each feature, and PNG figures with alt text."""
 
+import textwrap
 import zlib
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
+from importlib import metadata
 from io import BytesIO
 from itertools import cycle
+from pathlib import Path
 from typing import Any
+from unicodedata import east_asian_width
 
 from matplotlib import font_manager
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontEntry
 from matplotlib.text import Text
+
+from ..errors import HandCalcError
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
@@ -25,14 +34,41 @@ _WORN_BY = {
     GREY: "D noise noise_2 noise_10 noise_1000 year",
 }
 _COLOURS = {feature: shade for shade, features in _WORN_BY.items() for feature in features.split()}
-_JAPANESE_FONTS = ("Noto Sans CJK JP", "Hiragino Sans", "Yu Gothic", "IPAexGothic")
+LABEL_WIDTH, LABEL_LINES, TITLE_WIDTH = 24, 3, 72
 
 
+@cache
 def fonts() -> dict[str, str]:
-    """The file of each font to use: matplotlib's own, then any that is installed for Japanese."""
-    wanted = ("DejaVu Sans", *_JAPANESE_FONTS)
-    installed = set(font_manager.get_font_names())
-    return {name: str(font_manager.findfont(name)) for name in wanted if name in installed}
+    """The file of each font to use: matplotlib's own, and then one for Japanese."""
+    # Importing matplotlib_fontja would change the font of the user's own charts too.
+    package = metadata.distribution("matplotlib-fontja")
+    japanese = str(package.locate_file("matplotlib_fontja/fonts/ipaexg.ttf"))
+    for weight in (400, 700):  # it has no bold, and matplotlib would warn of that in each title
+        entry = FontEntry(fname=japanese, name="IPAexGothic", weight=weight, size="scalable")
+        font_manager.fontManager.ttflist.append(entry)
+    return {"DejaVu Sans": str(font_manager.findfont("DejaVu Sans")), "IPAexGothic": japanese}
+
+
+def wrapped(text: Any, width: int) -> list[str]:
+    """Lines that are about `width` Latin letters wide. A Japanese character counts as two."""
+    text = " ".join(str(text).split())
+    wide = sum(east_asian_width(letter) in "WF" for letter in text)
+    letters = width * len(text) // max(len(text) + wide, 1)
+    lines = textwrap.wrap(text.replace("_", "_ "), max(letters, 1))  # a line may end at a _
+    return [line.replace("_ ", "_") for line in lines] or [""]
+
+
+def labels(names: Iterable[Any]) -> list[str]:
+    """Names for an axis: wrapped, shortened in the middle if very long, and all different."""
+    result, seen = [], Counter[str]()
+    for name in names:
+        lines = wrapped(name, LABEL_WIDTH)
+        if len(lines) > LABEL_LINES:
+            lines = [lines[0] + "…", *lines[1 - LABEL_LINES :]]
+        label = "\n".join(lines)
+        seen[label] += 1
+        result.append(label if seen[label] == 1 else f"{label} ({seen[label]})")
+    return result
 
 
 def colour(feature: Any) -> str:
@@ -51,6 +87,12 @@ class Picture:
 
     png: bytes = field(repr=False)
     alt: str
+
+    def save(self, path: str | Path) -> None:
+        """Write the picture to a .png file."""
+        if Path(path).suffix.lower() != ".png":
+            raise HandCalcError(f"The picture is a PNG. End the name {str(path)!r} in .png.")
+        Path(path).write_bytes(self.png)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, Any]]:
         width = int.from_bytes(self.png[16:20]) // 2  # from the PNG's header
@@ -73,12 +115,18 @@ def figure(columns: int = 1, *, size: tuple[float, float] = (8, 3.8), **options:
 
 
 def show(fig: Figure, title: str, *, alt: str | None = None) -> Picture:
-    """Finish a figure. `title` states its finding; `alt` describes it for a screen reader."""
-    fig.suptitle(title, fontsize=14, fontweight="bold", x=0.01, ha="left")
-    families = list(fonts())
+    """Finish a figure. `title` states its finding; `alt` adds what a screen reader cannot see."""
+    heading = "\n".join(wrapped(title, TITLE_WIDTH))
+    fig.suptitle(heading, fontsize=14, fontweight="bold", x=0.01, ha="left")
     for text in fig.findobj(Text):
-        text.set_fontfamily(families)
+        text.set_fontfamily(list(fonts()))
         text.set_parse_math(False)  # a name with two dollar signs is still only a name
     png = BytesIO()
-    fig.savefig(png, format="png", dpi=180, facecolor="white", metadata={"Software": None})
-    return Picture(png.getvalue(), alt or title)
+    options: dict[str, Any] = {"dpi": 180, "facecolor": "white", "metadata": {"Software": None}}
+    fig.savefig(png, format="png", bbox_inches="tight", **options)  # grows to fit every label
+    return Picture(png.getvalue(), described(title, alt))
+
+
+def described(title: str | None, alt: str | None) -> str:
+    """A figure's alt text: its title, and then the rest."""
+    return ". ".join(filter(None, [title, alt]))

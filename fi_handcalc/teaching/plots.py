@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from .pictures import BLACK, Picture, colours, figure, show
+from .pictures import BLACK, Picture, colours, figure, labels, show, wrapped
 
 
 def ranking(importance: pd.Series) -> str:
@@ -17,24 +17,24 @@ def bars(
 ) -> Picture:
     """Bars for each column of `table`, whose rows are features. Only the `top` rows are drawn."""
     table = _leading(pd.DataFrame(table), top)
-    fig, axes = figure(
-        table.shape[1], size=(8, 1.3 + 0.42 * len(table)), sharey=True, squeeze=False
-    )
+    names = labels(table.index)
+    fig, axes = figure(table.shape[1], size=_size(names, 0.42), sharey=True, squeeze=False)
     places = np.arange(len(table))
     for ax, (measure, values) in zip(axes[0], table.items(), strict=True):
         drawn = ax.barh(places, values, color=colours(table.index))
         largest = values.abs().max() or 1
         decimals = 0 if (values % 1 == 0).all() else max(0, 2 - int(np.floor(np.log10(largest))))
-        labels = ax.bar_label(drawn, [""] * len(values), padding=3, fontsize=12)
-        for label, value in zip(labels, values, strict=True):
+        texts = ax.bar_label(drawn, [""] * len(values), padding=3, fontsize=12)
+        for label, value in zip(texts, values, strict=True):
             label.set(text=f"{value:z,.{decimals}f}", ha="left", position=(3, 0))
             label.xy = (max(value, 0), label.xy[1])
         room = 1.05 + 0.13 * table.shape[1]
-        ax.set(xlabel=str(measure), xticks=[], xlim=(min(0, 1.1 * values.min()), room * largest))
+        ax.set(xticks=[], xlim=(min(0, 1.1 * values.min()), room * largest))
+        ax.set_xlabel(_heading(measure, table))
         ax.spines["bottom"].set_visible(False)
-    axes[0, 0].set_yticks(places, [_short(name) for name in table.index])
+    axes[0, 0].set_yticks(places, names)
     axes[0, 0].invert_yaxis()
-    return show(fig, title, alt=alt or _described(title, table))
+    return show(fig, title, alt=alt or _orders(table))
 
 
 def rank_chart(
@@ -44,15 +44,15 @@ def rank_chart(
     shown = _leading(table, top)
     ranks = table.rank(ascending=False, method="min", na_option="bottom").loc[shown.index]
     heights = shown.rank(ascending=False, method="first", na_option="bottom")  # ties stand apart
-    fig, ax = figure(size=(8, 1.4 + 0.48 * len(shown)))
+    names = labels(shown.index)
+    fig, ax = figure(size=_size(names, 0.48))
     steps = np.arange(table.shape[1])
     for (name, height), shade in zip(heights.iterrows(), colours(shown.index), strict=True):
         ax.plot(steps, height, "o-", color=shade, linewidth=3, markersize=21, clip_on=False)
         for step, y, rank in zip(steps, height, ranks.loc[name], strict=True):
             ax.text(step, y, f"{rank:.0f}", ha="center", va="center_baseline", color="white",
                     fontsize=12, fontweight="bold")  # fmt: skip
-    names = [_short(name) for name in shown.index]
-    ax.set_xticks(steps, [str(measure) for measure in table.columns])
+    ax.set_xticks(steps, [_heading(measure, table) for measure in table.columns])
     ax.set_yticks(heights.iloc[:, 0], names)
     ax.set(xlim=(-0.2, steps[-1] + 0.2), ylim=(len(shown) + 0.5, 0.5))
     ax.set_xlabel("rank under each measure (1 is the most important)")
@@ -63,7 +63,7 @@ def rank_chart(
         right.set_yticks(heights.iloc[:, -1], names)
         right.tick_params(length=0, labelsize=12, labelcolor=BLACK)
         right.spines["right"].set_visible(False)
-    return show(fig, title, alt=alt or _described(title, shown))
+    return show(fig, title, alt=alt or _orders(shown))
 
 
 def _leading(table: pd.DataFrame, top: int) -> pd.DataFrame:
@@ -72,11 +72,15 @@ def _leading(table: pd.DataFrame, top: int) -> pd.DataFrame:
     return table[mean_rank.rank(method="first") <= top]
 
 
-def _short(name: object) -> str:
-    text = " ".join(str(name).split())
-    return text if len(text) <= 28 else text[:27] + "…"
+def _size(names: list[str], row_height: float) -> tuple[float, float]:
+    """Inches enough for a row for each name, however many lines the names take."""
+    lines = max(name.count("\n") + 1 for name in names)
+    return 8, 1.35 + max(row_height, 0.28 * lines) * len(names)
 
 
-def _described(title: str, table: pd.DataFrame) -> str:
-    orders = "; ".join(f"{measure}: {ranking(values)}" for measure, values in table.items())
-    return f"{title}. {orders}."
+def _heading(measure: object, table: pd.DataFrame) -> str:
+    return "\n".join(wrapped(measure, max(56 // table.shape[1], 12)))
+
+
+def _orders(table: pd.DataFrame) -> str:
+    return "; ".join(f"{measure}: {ranking(values)}" for measure, values in table.items()) + "."

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections.abc import Collection, Mapping
 from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,9 +15,10 @@ import numpy as np
 from ..ensemble import Ensemble
 from ..errors import HandCalcError
 from ..readers import load
-from .pictures import RED, Picture, colour, fonts
+from .pictures import RED, Picture, colour, described, fonts
 
 MAX_NODES = 255
+NOTES = ("rows", "cover", "gain")
 _RENDER = """
 import sys, pygraphviz
 graph = pygraphviz.AGraph(string=sys.stdin.buffer.read().decode())
@@ -29,16 +31,22 @@ def draw_tree(
     tree: int = 0,
     *,
     row: Any = None,
+    shares: Mapping[int, float] | None = None,
+    notes: Collection[str] = NOTES,
     max_depth: int = 4,
     title: str | None = None,
     alt: str | None = None,
 ) -> Picture:
     """Draw tree number `tree` with each node's cover and gain, down to `max_depth`.
 
-    `row` is data with one row, such as ``X.iloc[[7]]``; its path is highlighted.
+    `row` is data with one row, such as ``X.iloc[[7]]``; its path is highlighted. For a row that
+    is divided between branches, `shares` gives the part of it that reaches each node number.
+    `notes` chooses among "rows", "cover" and "gain".
     """
-    dot = tree_dot(load(model), tree, row=row, max_depth=max_depth, title=title)
-    return Picture(render(dot), alt or title or f"Tree {tree} of the model")
+    dot = tree_dot(
+        load(model), tree, row=row, shares=shares, notes=notes, max_depth=max_depth, title=title
+    )
+    return Picture(render(dot), described(title, alt) or f"Tree {tree} of the model")
 
 
 def render(dot: str, kind: str = "png") -> bytes:
@@ -65,7 +73,14 @@ def render(dot: str, kind: str = "png") -> bytes:
 
 
 def tree_dot(
-    model: Ensemble, tree: int, *, row: Any = None, max_depth: int = 4, title: str | None = None
+    model: Ensemble,
+    tree: int,
+    *,
+    row: Any = None,
+    shares: Mapping[int, float] | None = None,
+    notes: Collection[str] = NOTES,
+    max_depth: int = 4,
+    title: str | None = None,
 ) -> str:
     """The tree in Graphviz's DOT language."""
     if tree not in range(model.n_trees):
@@ -75,6 +90,8 @@ def tree_dot(
     if len(drawn) > MAX_NODES:
         raise HandCalcError(f"{len(drawn)} nodes are too many to read. Lower `max_depth`.")
     path = set() if row is None else _path(model, tree, row)
+    share_of = {node: (shares or {}).get(nodes.id[node], 0) for node in drawn.tolist()}
+    path |= {node for node, share in share_of.items() if share}
     font = {"fontname": "DejaVu Sans", "fontsize": "14"}
     layout = {"dpi": "170", "ordering": "out", "nodesep": "0.2", "ranksep": "0.35", "pad": "0.1"}
     heading = {"label": f"<<b>{_text(title)}</b>>", "labelloc": "t"} if title else {}
@@ -88,7 +105,10 @@ def tree_dot(
         fill = "white"
         if nodes.left[node] >= 0:
             fill = colour(model.input_names[nodes.input[node]]) + "40"
-        label = f"<{'<br/>'.join(_lines(model, node, nodes.depth[node] == max_depth))}>"
+        lines = _lines(model, node, notes, nodes.depth[node] == max_depth)
+        if share_of[node]:
+            lines.append(f'<font color="{RED}"><b>share {share_of[node]:.0%}</b></font>')
+        label = f"<{'<br/>'.join(lines)}>"
         graph.node(str(node), label, fillcolor=fill, **(marked if node in path else {}))
         for answer, child in (("  yes", nodes.left[node]), ("  no", nodes.right[node])):
             if child >= 0 and nodes.depth[node] < max_depth:
@@ -108,7 +128,7 @@ def _path(model: Ensemble, tree: int, row: Any) -> set[int]:
     return set(path)
 
 
-def _lines(model: Ensemble, node: int, cut_off: bool) -> list[str]:
+def _lines(model: Ensemble, node: int, notes: Collection[str], cut_off: bool) -> list[str]:
     nodes = model.nodes
     is_split = nodes.left[node] >= 0
     if not is_split:
@@ -124,13 +144,23 @@ def _lines(model: Ensemble, node: int, cut_off: bool) -> list[str]:
     else:
         sign = model.comparison.replace("<=", "≤")
         headline = f"{model.input_names[nodes.input[node]]} {sign} {nodes.threshold[node]:z.6g}"
-    lines = [f"node {nodes.id[node]}", f"<b>{_text(headline)}</b>"]
+    lines = [_name(model, node), f"<b>{_text(headline)}</b>"]
     for name, amounts in (("rows", nodes.rows), ("cover", nodes.cover), ("gain", nodes.gain)):
-        if amounts is not None and (is_split or name != "gain"):
+        if name in notes and amounts is not None and (is_split or name != "gain"):
             amount = amounts[node]
             text = f"{amount:.2f}".removesuffix(".00") if amount >= 1 else f"{amount:.3g}"
             lines.append(f"{name} {text}")
     return lines + (["(continues)"] if is_split and cut_off else [])
+
+
+def _name(model: Ensemble, node: int) -> str:
+    """What the library calls the node. LightGBM numbers its splits and its leaves apart."""
+    nodes, number = model.nodes, model.nodes.id[node]
+    if model.library != "LightGBM":
+        return f"node {number}"
+    n_splits = nodes.is_split[nodes.tree == nodes.tree[node]].sum()
+    leaf = number - n_splits
+    return f"S{number}" if leaf < 0 else f"L{leaf} (child −{leaf + 1})"
 
 
 def _text(name: str) -> str:

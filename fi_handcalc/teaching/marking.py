@@ -1,0 +1,260 @@
+"""Mark a learner's answer or function, and show the solution when it is asked for."""
+
+import copy
+import inspect
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from .checks import same
+from .spelling import name_meant, numbers_meant
+
+RIGHT = "Right."
+UNTRIED = "Not tried yet. Replace the three dots with your answer, and run the cell again."
+
+
+@dataclass(frozen=True, repr=False)
+class Markdown:
+    """Text that a notebook formats."""
+
+    text: str
+
+    def _repr_markdown_(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+class _Marked(ABC):
+    @abstractmethod
+    def verdict(self, attempt: Any) -> str:
+        """The sentence that `check` prints."""
+
+    @abstractmethod
+    def solution(self) -> str:
+        """The answer and its working, in Markdown."""
+
+    def check(self, attempt: Any, *, show_solution: bool = False) -> Markdown | None:
+        """Say whether `attempt` is untried, wrong or right. It never raises."""
+        if not show_solution or self.verdict(attempt) != UNTRIED:
+            print(self.verdict(attempt))
+        return Markdown(self.solution()) if show_solution else None
+
+
+class Exercise(_Marked):
+    """A question whose answer is a number or a name.
+
+    Parameters
+    ----------
+    answer
+        The right answer.
+    hint
+        What to say to a wrong one.
+    mistakes
+        Likely wrong answers, each with a hint of its own.
+    working
+        How to reach the answer, in Markdown.
+    by_hand
+        What that working comes to, where `answer` is from a library. They must agree.
+    decimals
+        How many decimals the question asks for. Whatever rounds alike is right.
+    tolerance
+        A further allowance, as a share of the answer, for inputs that were themselves rounded.
+    share
+        Whether the answer is a share of 1, which may then be given as a percentage.
+
+    Examples
+    --------
+    >>> rows = Exercise(answer=4 * 1797, hint="Count again.", mistakes={3594: "Two trees."})
+    >>> rows.check(...)
+    Not tried yet. Replace the three dots with your answer, and run the cell again.
+    >>> rows.check(3594)
+    Not yet. Hint: Two trees.
+    >>> rows.check("7,188")
+    Right.
+    """
+
+    def __init__(
+        self,
+        *,
+        answer: Any,
+        hint: str,
+        mistakes: Mapping[Any, str] | None = None,
+        working: str = "",
+        by_hand: Any = None,
+        decimals: int | None = None,
+        tolerance: float | None = None,
+        share: bool = False,
+    ) -> None:
+        self.answer, self.hint, self.mistakes = answer, hint, dict(mistakes or {})
+        self.working, self.decimals, self.share = working, decimals, share
+        if tolerance is None:
+            tolerance = 1e-3 if decimals is None else 0
+        self.tolerance = tolerance
+        if by_hand is not None:
+            self.confirm(by_hand)
+
+    def confirm(self, solution: Any) -> None:
+        """Silent, unless the lesson's own solution is wrong."""
+        if self.verdict(solution) != RIGHT:
+            raise AssertionError(f"The solution gives {solution!r}, not {self.answer!r}.")
+
+    def solution(self) -> str:
+        """The answer, and then the working."""
+        answer = self.answer
+        if self.decimals is not None:
+            answer = f"{answer:,.{self.decimals}f}".replace("-", "−")
+        return f"**Answer: {answer}.** {self.working}"
+
+    def verdict(self, attempt: Any) -> str:
+        """The sentence that `check` prints."""
+        if attempt is ... or (isinstance(attempt, str) and attempt == "..."):
+            return UNTRIED
+        if isinstance(self.answer, Real) and not numbers_meant(attempt, share=self.share):
+            return f"Not yet. The answer is one number, and this is {_kind(attempt)}."
+        if isinstance(self.answer, str) and name_meant(attempt) is None:
+            return f"Not yet. The answer is a name or a letter in quotes, not {_kind(attempt)}."
+        if self._matches(attempt, self.answer):
+            return RIGHT
+        for mistake, hint in self.mistakes.items():
+            if self._matches(attempt, mistake):
+                return f"Not yet. Hint: {hint}"
+        if self._is_rounded_too_far(attempt):
+            return f"Nearly. Keep more digits: the question asks for {self.decimals} decimal(s)."
+        return f"Not yet. Hint: {self.hint}"
+
+    def allowance(self, number: float) -> float:
+        """How far an attempt may be from `number`, and still mean it."""
+        rounding = 0 if self.decimals is None else 0.5 * 10**-self.decimals
+        return rounding + max(self.tolerance, 1e-9) * abs(number)
+
+    def _matches(self, attempt: Any, target: Any) -> bool:
+        if isinstance(target, str):
+            return name_meant(attempt) == name_meant(target)
+        if isinstance(target, Real):
+            number, meant = float(target), numbers_meant(attempt, share=self.share)
+            return any(abs(each - number) <= self.allowance(number) for each in meant)
+        return _agrees(attempt, target, self.tolerance)
+
+    def _is_rounded_too_far(self, attempt: Any) -> bool:
+        coarser = [round(float(self.answer), fewer) for fewer in range(self.decimals or 0)]
+        return any(each and each in coarser for each in numbers_meant(attempt, share=self.share))
+
+
+@dataclass(frozen=True)
+class Case:
+    """One input for a learner's function: in words, as arguments, and what should come out."""
+
+    words: str
+    arguments: tuple[Any, ...]
+    expected: Any
+
+
+class FunctionExercise(_Marked):
+    """A question whose answer is a function, which is tried on several `cases`.
+
+    `answer` is a function that passes them, and each key of `mistakes` one that is likely to be
+    written in its place. `hint` and `working` are as for `Exercise`.
+
+    >>> from fi_handcalc.teaching.marking import Case
+    >>> cases = [Case("a gain", (3,), 3), Case("a loss", (-2,), 2)]
+    >>> FunctionExercise(answer=abs, cases=cases, hint="Mind the sign.").check(lambda x: x)
+    Not yet. For a loss, your function gives -2, and it should give 2. Hint: Mind the sign.
+    """
+
+    TOLERANCE = 1e-4  # the libraries' own answers are rounded to float32
+
+    def __init__(
+        self,
+        *,
+        answer: Callable[..., Any],
+        cases: Iterable[Case],
+        hint: str,
+        mistakes: Mapping[Callable[..., Any], str] | None = None,
+        working: str = "",
+    ) -> None:
+        self.answer, self.cases, self.hint = answer, list(cases), hint
+        self.mistakes, self.working = dict(mistakes or {}), working
+
+    def solution(self) -> str:
+        """The working, and then the function."""
+        return f"{self.working}\n\n```python\n{_as_taught(self.answer)}\n```"
+
+    def verdict(self, attempt: Any) -> str:
+        """The sentence that `check` prints."""
+        if not callable(attempt):
+            return f"Not yet. Pass the function itself, without brackets, not {_kind(attempt)}."
+        results = []
+        for case in self.cases:
+            arguments = copy.deepcopy(case.arguments)
+            try:
+                results.append(attempt(*arguments))
+            except Exception as error:
+                return _failure(case, error)
+            if results[-1] is ...:
+                return UNTRIED
+            if results[-1] is None:
+                return "Not yet. Your function gives nothing back. End it with `return`."
+            if not all(map(_unchanged, arguments, case.arguments)):
+                return "Not yet. Your function changes the table that it is given. Copy it first."
+        for case, result in zip(self.cases, results, strict=True):
+            if not _agrees(result, case.expected, self.TOLERANCE):
+                return f"Not yet. {_difference(case, result)} Hint: {self._hint_for(results)}"
+        return f"Right, on all {len(self.cases)} inputs."
+
+    def _hint_for(self, results: list[Any]) -> str:
+        """The hint of the likely mistake that gives these very results, or else the usual one."""
+        for mistake, hint in self.mistakes.items():
+            theirs = [mistake(*copy.deepcopy(case.arguments)) for case in self.cases]
+            if all(_agrees(*pair, self.TOLERANCE) for pair in zip(results, theirs, strict=True)):
+                return hint
+        return self.hint
+
+
+def _agrees(attempt: Any, target: Any, tolerance: float) -> bool:
+    try:
+        return same(attempt, target, tolerance)
+    except (ValueError, TypeError):  # an attempt that is not even the right kind of thing
+        return False
+
+
+def _unchanged(now: Any, before: Any) -> bool:
+    return not isinstance(before, pd.DataFrame) or before.equals(now)
+
+
+def _failure(case: Case, error: Exception) -> str:
+    text = f"Not yet. For {case.words}, your function stops with {type(error).__name__}: {error}."
+    if isinstance(error, NameError):
+        text += " If that name comes from the lesson, run the cells above first."
+    return text
+
+
+def _difference(case: Case, result: Any) -> str:
+    if not isinstance(case.expected, Real):
+        return f"For {case.words}, your function gives another result than it should."
+    got = f"{float(result):.6g}" if isinstance(result, Real) else _kind(result)
+    should = f"{float(case.expected):.6g}"
+    return f"For {case.words}, your function gives {got}, and it should give {should}."
+
+
+def _kind(thing: Any) -> str:
+    if isinstance(thing, str):
+        return f"the text {thing[:40]!r}"
+    if isinstance(thing, pd.Series | pd.DataFrame | np.ndarray):
+        return f"a whole {type(thing).__name__} of {thing.size:,} values"
+    if thing is None or isinstance(thing, Real):
+        return f"{thing}"
+    return "a function" if callable(thing) else f"a {type(thing).__name__}"
+
+
+def _as_taught(function: Callable[..., Any]) -> str:
+    """A function's source without its type annotations, as the lessons write theirs."""
+    _, body = inspect.getsource(function).split(":\n", 1)
+    parameters = ", ".join(inspect.signature(function).parameters)
+    return f"def {function.__name__}({parameters}):\n{body.rstrip()}"
