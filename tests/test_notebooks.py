@@ -6,44 +6,26 @@ import re
 import subprocess
 import sys
 from itertools import pairwise
-from pathlib import Path
+from statistics import median
 
 import nbformat
 import pytest
-
-ROOT = Path(__file__).parents[1]
-LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
-
-
-def read(path):
-    return nbformat.read(path, as_version=4)
-
-
-def tagged(notebook, tag):
-    return [cell for cell in notebook.cells if tag in cell.metadata.get("tags", [])]
-
-
-def code_cells(notebook):
-    return [cell for cell in notebook.cells if cell.cell_type == "code"]
-
-
-def outputs(notebook):
-    return [(cell.id, output) for cell in code_cells(notebook) for output in cell.outputs]
-
-
-def assigned_names(cell):
-    """The names that a cell binds for later cells."""
-
-    def bound(node):
-        if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            yield node.name
-        elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
-            yield node.id
-        elif not isinstance(node, ast.comprehension):
-            for child in ast.iter_child_nodes(node):
-                yield from bound(child)
-
-    return set(bound(ast.parse(cell.source)))
+from lessons import (
+    FOLDED,
+    LESSONS,
+    NO_LONGER,
+    ROOT,
+    code_cells,
+    complaints,
+    exercise_names,
+    invitations,
+    outputs,
+    printed,
+    prose,
+    read,
+    tagged,
+    visible_cells,
+)
 
 
 @pytest.fixture(params=LESSONS, ids=lambda path: path.stem)
@@ -56,8 +38,8 @@ def lesson(path):
     return read(path)
 
 
-def test_the_course_is_lessons_00_to_11():
-    assert [path.name[:3] for path in LESSONS] == [f"{number:02}_" for number in range(12)]
+def test_the_lessons_are_numbered_in_order():
+    assert [path.name[:3] for path in LESSONS] == [f"{n:02}_" for n in range(len(LESSONS))]
 
 
 def test_format_kernel_and_cell_ids(path):
@@ -78,11 +60,8 @@ def test_outputs_come_from_one_run_from_the_top(lesson):
 
 
 def test_no_warning_or_error_is_stored(lesson):
-    assert [
-        name
-        for name, output in outputs(lesson)
-        if output.output_type == "error" or output.get("name") == "stderr"
-    ] == []
+    assert complaints(lesson) == []
+    assert [cell.id for cell in code_cells(lesson) if NO_LONGER in printed(cell)] == []
 
 
 def test_every_figure_has_alt_text(lesson):
@@ -101,27 +80,71 @@ def test_no_cell_is_exempt_from_nbval(lesson):
         assert not re.search(r"nbval[-_]|pytest_validate|raises-exception", marks, re.I), cell.id
 
 
-def test_exercises_are_blank_and_each_has_a_solution_below(path, lesson):
-    exercises = tagged(lesson, "exercise")
-    assert len(exercises) in ((1,) if path == LESSONS[0] else (2, 3))
-    below = [lesson.cells[lesson.cells.index(cell) + 1] for cell in exercises]
-    assert below == tagged(lesson, "solution")
-    for cell in exercises:
+def test_exercises_are_blank_and_stand_alone(path, lesson):
+    assert exercise_names(lesson)
+    assert all(name.startswith(f"{path.name[:2]}.") for name in exercise_names(lesson))
+    for cell in tagged(lesson, "exercise"):
+        question = lesson.cells[lesson.cells.index(cell) - 1]
+        assert question.source.count("**Exercise") == 1, cell.id
+        assert cell.source.startswith("from fi_handcalc.teaching import exercise\n"), cell.id
+        assert cell.source.endswith(", show_solution=False)"), cell.id
         assert [output.text[:13] for output in cell.outputs] == ["Not tried yet"], cell.id
 
 
-def test_checks_and_solutions_are_folded_and_silent(lesson):
-    assert len(tagged(lesson, "checks")) == 1
-    for cell in tagged(lesson, "checks") + tagged(lesson, "solution"):
-        assert cell.metadata.get("jupyter", {}).get("source_hidden"), cell.id
+def test_a_folded_cell_shows_only_what_it_is_for(lesson):
+    folded = [
+        cell for cell in lesson.cells if cell.metadata.get("jupyter", {}).get("source_hidden")
+    ]
+    assert folded == tagged(lesson, *FOLDED)
+    for cell in folded:
+        assert re.match(r"# [A-Z].*\.\n", cell.source), cell.id
+    for cell in tagged(lesson, "claims"):
         assert cell.outputs == [], cell.id
 
 
-def test_solutions_overwrite_none_of_the_learners_names(lesson):
-    learners = {name for cell in tagged(lesson, "exercise") for name in assigned_names(cell)}
-    assert learners
-    for cell in tagged(lesson, "solution"):
-        assert not assigned_names(cell) & learners, cell.id
+def test_every_assertion_is_a_folded_claim(lesson):
+    def assertions(node):
+        return {each for each in ast.walk(node) if isinstance(each, ast.Assert)}
+
+    assert [cell.id for cell in visible_cells(lesson) if "claim(" in cell.source] == []
+    guarded = set()
+    for cell in code_cells(lesson):
+        code = ast.parse(cell.source)
+        for node in ast.walk(code):
+            if isinstance(node, ast.With) and ast.unparse(node).startswith("with claim("):
+                assert assertions(node), f"a claim in {cell.id} asserts nothing"
+                guarded |= assertions(node)
+        assert assertions(code) <= guarded, cell.id
+    assert guarded
+
+
+def test_the_code_comes_in_small_explained_pieces(lesson):
+    taught = [cell for cell in visible_cells(lesson) if cell not in tagged(lesson, "exercise")]
+    lines = [sum(map(bool, cell.source.splitlines())) for cell in taught]
+    assert median(lines) <= 6 and max(lines) <= 15
+    assert len(prose(lesson).split()) >= 10 * sum(lines)
+
+
+def test_a_guess_is_answered_by_code_and_then_by_a_text_cell_of_its_own(lesson):
+    texts = [cell for cell in lesson.cells if cell.cell_type == "markdown"]
+    for guess, answer in pairwise(texts):
+        if "**Guess first.**" in guess.source:
+            assert guess.source.splitlines()[-1].startswith("**Guess first.**"), guess.id
+            assert lesson.cells.index(answer) > lesson.cells.index(guess) + 1, guess.id
+            assert not re.search(r"^(#|\*\*)", answer.source, re.MULTILINE), answer.id
+
+
+def test_it_invites_an_experiment_and_closes_with_sources(lesson):
+    assert 1 <= len(invitations(lesson)) <= 2
+    assert len(re.findall(r"^- .*\]\(https://", prose(lesson).split("## Sources")[1], re.M)) in (
+        2,
+        3,
+    )
+
+
+def test_its_links_lead_somewhere(path, lesson):
+    links = re.findall(r"\]\((?!https://)([^)#]+)", prose(lesson))
+    assert [link for link in links if not (path.parent / link).exists()] == []
 
 
 @pytest.mark.parametrize(("this", "following"), list(pairwise(LESSONS)), ids=lambda p: p.name[:2])
@@ -147,10 +170,6 @@ def test_nbval_fails_on_a_changed_number_and_only_there(tmp_path):
     assert result.returncode == pytest.ExitCode.TESTS_FAILED
     assert f"1 failed, {len(cells) - 1} passed" in result.stdout
     assert "1798" in result.stdout
-
-
-def printed(cell):
-    return "".join(o.get("text") or o.data.get("text/plain", "") for o in cell.outputs)
 
 
 def with_1798(output):

@@ -1,0 +1,58 @@
+"""Every exercise of the course: its solution is right, and its likely mistakes are wrong."""
+
+import re
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+import pytest
+from lessons import LESSONS, exercise_names, read, tagged
+
+import fi_handcalc as fi
+from fi_handcalc.teaching import FunctionExercise, exercise
+
+NAMES = [name for path in LESSONS for name in exercise_names(read(path))]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_the_solution_as_shown_is_right(name):
+    solution = exercise(name).solution()
+    assert len(exercise(name).working.split()) >= 15
+    if isinstance(exercise(name), FunctionExercise):
+        scope = {"np": np, "pd": pd, "permutations": permutations}  # what the lessons import
+        exec(re.search(r"```python\n(.*)```", solution, re.DOTALL)[1], scope)
+        shown = scope[exercise(name).answer.__name__]
+    else:
+        shown = re.match(r"\*\*Answer: (.+?)\.\*\*", solution)[1]
+    assert exercise(name).verdict(shown).startswith("Right")
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_likely_mistake_gets_its_own_hint(name):
+    mistakes = exercise(name).mistakes
+    assert mistakes
+    for mistake, hint in mistakes.items():
+        verdict = exercise(name).verdict(mistake)
+        assert verdict.startswith("Not yet") and verdict.endswith(f"Hint: {hint}")
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_an_exercise_runs_with_no_cell_above_it(path, capsys):
+    for cell in tagged(read(path), "exercise"):
+        exec(cell.source, {})
+        assert capsys.readouterr().out.startswith("Not tried yet")
+
+
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_the_decimals_in_a_question_are_those_of_its_working(path):
+    lesson = read(path)
+    for cell, name in zip(tagged(lesson, "exercise"), exercise_names(lesson), strict=True):
+        question = lesson.cells[lesson.cells.index(cell) - 1].source.split("**Exercise")[1]
+        given = re.findall(r"\d+\.\d+", question)
+        assert [number for number in given if number not in exercise(name).solution()] == [], name
+
+
+def test_a_mistyped_name_is_refused():
+    for name in ("03.gian", "99.gain", "gain"):
+        with pytest.raises(fi.HandCalcError, match="no exercise"):
+            exercise(name)
