@@ -3,18 +3,21 @@
 PYTHON ?= python3
 # The newest XGBoost and shap need Python 3.12. PYENV_VERSION lets pyenv's shim find it.
 NEWEST_PYTHON ?= PYENV_VERSION=3.12 python3.12
+# The oldest libraries have no wheels for a later Python.
+OLDEST_PYTHON ?= 3.11
 LESSON ?=
 JUPYTER ?=
 
 PINNED := .venv/bin
 NEWEST := .venv-newest/bin
+OLDEST := .venv-oldest/bin
 UNIT_TESTS := pytest tests --doctest-modules fi_handcalc
 LESSONS := notebooks/$(LESSON)*.ipynb
 # A progress bar shows only when a run is slow, so it must not reach a checked output.
 # Strictly, a lesson's claim that no longer holds raises; a learner gets a calm sentence instead.
 CHECKED := TQDM_DISABLE=1 FI_HANDCALC_STRICT=1
 
-.PHONY: help lab test lint outputs site test-browser test-newest bench
+.PHONY: help lab test lint outputs site test-browser test-newest test-oldest bench
 
 help:
 	@echo "make lab           copy the lessons to my-lessons/ and open them in JupyterLab"
@@ -24,6 +27,7 @@ help:
 	@echo "make site          build the static site in build/site/"
 	@echo "make test-browser  test the site, JupyterLab and the installed package (needs Chromium)"
 	@echo "make test-newest   run the tests and lessons on the newest libraries (needs Python 3.12)"
+	@echo "make test-oldest   run the unit tests on the oldest libraries allowed (needs Python 3.11)"
 	@echo "make bench         run the benchmark on the newest libraries (needs Python 3.12)"
 
 lab: .venv/has-workshop
@@ -53,6 +57,13 @@ test-newest: .venv-newest/created
 	$(NEWEST)/pip install --quiet --upgrade --upgrade-strategy eager --editable ".[test]"
 	$(NEWEST)/$(UNIT_TESTS)
 	$(CHECKED) $(NEWEST)/pytest --nbval-lax --nbval-current-env $(LESSONS)
+
+# Each direct dependency at its lower bound. Whole lessons are left to the two runs above.
+test-oldest: .venv/has-oldest
+	$(PINNED)/uv venv --quiet --clear --python $(OLDEST_PYTHON) .venv-oldest
+	$(PINNED)/uv pip install --quiet --python $(OLDEST)/python --resolution lowest-direct \
+	  --requirements pyproject.toml --extra test --editable .
+	$(OLDEST)/$(UNIT_TESTS) --ignore-glob="tests/test_notebooks*" --ignore-glob="tests/test_lessons*"
 
 bench: .venv-newest/created
 	$(NEWEST)/pip install --quiet --upgrade --upgrade-strategy eager --editable ".[bench]"

@@ -30,7 +30,8 @@ class Intake:
     encode_labels: Callable[[pd.DataFrame], dict[int, Array]]
     dtype: type = np.float32  # values are rounded to this before they meet a threshold
     named: bool = True  # False if the feature names are only placeholders
-    space: str = " "  # what a space in a column's name becomes
+    spell: Callable[[Any], str] = str  # the feature name that a column's label becomes
+    positions: tuple[int, ...] | None = None  # of its columns in the data, if it left some out
     absent: float = 0.0  # the value of an entry that a sparse matrix leaves out
     missing: float = np.nan  # a value that stands for "missing"
     labels_in_arrays: bool = False  # otherwise an array's categories are already codes
@@ -45,6 +46,7 @@ class Response:
     slope: float = 1.0  # the margin is multiplied by this before the link
     classifies: bool = False
     classes: Array | None = None
+    predicts_y: bool = True  # False if it gives a rank or a risk, on a scale of its own
     cutoff: float = 0.5  # the second of two classes wins above this probability
     shows_margin: bool = False  # the source has a decision_function, which some scorers prefer
     dtype: type = np.float64  # the precision of the library's own predictions

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .errors import MAX_DEPTH, damaged, within_limit
+from .errors import MAX_DEPTH, damaged, diverged, within_limit
 
 Array = NDArray[Any]
 
@@ -111,7 +111,7 @@ def build_nodes(
     parts["input"] = np.where(split, parts["input"], -1)
     parts["value"] = np.where((~split & (depth >= 0))[:, None], parts["value"], 0.0)
     if not np.isfinite(parts["value"]).all():
-        raise damaged("a leaf's value is not a finite number")
+        raise diverged()
     parts.setdefault("id", np.arange(len(tree)) - roots[tree])
     left, right = (np.where(split, link + roots[tree], -1) for link in (left, right))
     return Nodes(tree=tree, depth=depth, parent=parent, left=left, right=right, **parts)

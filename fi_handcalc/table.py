@@ -75,10 +75,10 @@ class Table:
             block = block[:, self.columns]
         with np.errstate(over="ignore"):
             block = block.astype(self._dtype, copy=False).astype(float, order="C")
-        if not np.isnan(self._intake.missing):
-            block[block == self._dtype(self._intake.missing)] = np.nan
         for column in self._labels.keys() & self.place.keys():
             block[:, self.place[column]] = self._labels[column][rows]
+        if not np.isnan(self._intake.missing):  # it stands for a category's code as well
+            block[block == self._dtype(self._intake.missing)] = np.nan
         return block
 
     def _from_frame(self, frame: pd.DataFrame) -> Array:
@@ -113,7 +113,7 @@ def aligned(model: Ensemble, X: Any) -> Any:
     """`X` with the model's columns in the model's order."""
     X, names = checked(X), model.feature_names
     if isinstance(X, pd.DataFrame) and model.intake.named:
-        given = [str(name).replace(" ", model.intake.space) for name in X.columns]
+        given = [model.intake.spell(name) for name in X.columns]
         if given == names:
             return X
         count = Counter(given)
@@ -123,11 +123,21 @@ def aligned(model: Ensemble, X: Any) -> Any:
             position = {name: i for i, name in enumerate(given)}
             order = [position[name] for name in names]
             return pd.DataFrame({X.columns[i]: X.iloc[:, i] for i in order}, copy=False)
-        if names != [str(i) for i in range(len(names))] or X.shape[1] != len(names):
+        # 0, 1, 2, ... are no names, unless the data's columns are numbered too, and differently.
+        only_numbered = names == [str(i) for i in range(len(names))]
+        if not only_numbered or X.shape[1] != len(names) or any(map(str.isdigit, given)):
             raise HandCalcError(
                 f"The data is missing {len(absent)} of the model's columns: {absent[:10]}. "
                 "Add or rename them."
             )
+    positions = model.intake.positions
+    if positions and X.shape[1] > positions[-1]:
+        return X.iloc[:, list(positions)] if isinstance(X, pd.DataFrame) else X[:, list(positions)]
+    if positions and positions[-1] >= len(names):
+        raise HandCalcError(
+            f"The data has {X.shape[1]} columns, but the model reads column {positions[-1]}. "
+            "Pass all the training columns, with those that drop_unused_features left out."
+        )
     if X.shape[1] != len(names):
         raise HandCalcError(
             f"The data has {X.shape[1]} columns and the model {len(names)}. "

@@ -3,6 +3,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from models import assert_close, assert_verified, data, estimator, fitted, library_margin, saved
+from sklearn import inspection
 
 import fi_handcalc as fi
 from fi_handcalc.readers.catboost_export import hashes
@@ -109,3 +110,106 @@ def test_text_features_are_refused(tmp_path, as_file):
     model = estimator("catboost", "binary", text_features=["note"]).fit(X, y)
     with pytest.raises(fi.HandCalcError, match="text or embedding"):
         fi.load(saved(model, tmp_path / "m", "cbm") if as_file else model)
+
+
+@pytest.mark.parametrize("loss", ["MultiClass", "MultiClassOneVsAll"])
+@pytest.mark.parametrize(
+    ("labels", "params"),
+    [([0, 1, 3], {"classes_count": 4}), (["z", "b", "c"], {"class_names": ["c", "q", "z", "b"]})],
+)
+def test_a_class_that_training_never_saw(tmp_path, loss, labels, params):
+    X, y = data("multiclass")
+    y = np.array(labels)[y]
+    model = estimator("catboost", "multiclass", loss_function=loss, **params).fit(X, y)
+    options = {"scoring": "accuracy", "random_state": 0}
+    theirs = inspection.permutation_importance(model, X, y, **options).importances
+    for source in (model, saved(model, tmp_path / "m")):
+        np.testing.assert_allclose(fi.predict_margin(source, X), library_margin(model, X))
+        assert_close(fi.permutation_importance(source, X, y, **options).importances, theirs)
+        assert_verified(source, X, y, compared=[*ALL, "permutation_importance"])
+
+
+def two_halves(**params):
+    X, y = data(categories=True)
+    halves = (slice(150), slice(150, None))
+    return [estimator("catboost", X=X, iterations=30, **params).fit(X[h], y[h]) for h in halves]
+
+
+def test_tables_that_the_export_loses_are_refused(tmp_path):
+    ctrs = ["Borders:TargetBorderCount=1:Prior=0", "Borders:TargetBorderCount=4:Prior=1"]
+    model, X, _ = fitted("catboost", categories=True, iterations=30, simple_ctr=ctrs)
+    both = catboost.sum_models(two_halves(), ctr_merge_policy="KeepAllTables")
+    # Here the order of the CTRs gives nothing away.
+    low, high = (two_halves(simple_ctr=[f"Borders:Prior={prior}"]) for prior in (0, 1))
+    hidden = catboost.sum_models([low[0], high[1]], ctr_merge_policy="KeepAllTables")
+    files = saved(model, tmp_path / "json"), saved(both, tmp_path / "sum")
+    for source in (model, both, hidden, *files):
+        with pytest.raises(fi.HandCalcError, match="several tables"):
+            fi.predict_margin(source, X)
+    assert_verified(model, X, compared=["prediction_values_change"])
+
+
+def test_a_model_without_its_tables_is_refused():
+    model = fitted("catboost", categories=True, iterations=30, final_ctr_computation_mode="Skip")[0]
+    with pytest.raises(fi.HandCalcError, match="without the tables"):
+        fi.load(model)
+
+
+def test_summed_continued_and_shrunk_models_keep_their_tables_and_loss():
+    X, y = data(categories=True)
+    one, other = two_halves()
+    both = catboost.sum_models([one, other], [0.5, 0.5])
+    assert_verified(both, X, y, compared=["margin", "permutation_importance"])
+    continued = estimator("catboost", X=X).fit(X, y, init_model=one)
+    other.shrink(12, 8)
+    for model in (continued, other):
+        assert_verified(model, X, y, compared=[*ALL, "permutation_importance"])
+
+
+@pytest.mark.parametrize("nan_mode", ["Min", "Max"])
+def test_the_logarithm_of_a_count(tmp_path, nan_mode):
+    X, y = data(categories=True)
+    with np.errstate(divide="ignore"):
+        X["a"] = np.log(np.random.RandomState(0).poisson(1, len(y)))
+    X.loc[::7, "a"] = np.nan
+    y = y + 9 * X.a.isna() + np.isinf(X.a) * (5 + 5 * X.some.isin(["u", "v"]))
+    params = {"iterations": 60, "nan_mode": nan_mode, "max_ctr_complexity": 3}
+    model = estimator("catboost", X=X, **params).fit(X, y)
+    assert fi.splits(model).threshold.min() == -np.inf
+    assert_verified(
+        model if nan_mode == "Min" else saved(model, tmp_path / "m", "cbm"), X, compared=ALL
+    )
+
+
+@pytest.mark.parametrize("constant", [0, 2, 7])
+@pytest.mark.parametrize("named", [True, False])
+def test_after_drop_unused_features(tmp_path, constant, named):
+    X, y = data(categories=True)
+    X.insert(constant, "constant", 0.0)
+    categorical = np.flatnonzero(X.dtypes == "category").tolist()
+    X = X if named else X.to_numpy()
+    params = {"iterations": 40, "max_ctr_complexity": 3, "cat_features": categorical}
+    model = estimator("catboost", **params).fit(X, y)
+    margin, before = library_margin(model, X), fi.importances(model).query("split_count > 0")
+    model.drop_unused_features()
+    pd.testing.assert_frame_equal(fi.importances(model), before)
+    assert_close(fi.predict_margin(model, X), margin, 1e-12)
+    assert_verified(model, X, compared=ALL)
+    if named or constant < 7:  # a file does not say how many columns followed its last
+        assert_close(fi.predict_margin(saved(model, tmp_path / "m"), X), margin, 1e-12)
+
+
+def test_rows_without_weight_leave_leaves_that_hold_a_value():
+    X, y = data("binary", categories=True)
+    weight = np.arange(len(y)) % 3
+    model = estimator("catboost", "binary", X, iterations=40, depth=6).fit(
+        X, y, sample_weight=weight
+    )
+    assert "no weight" in assert_verified(model, X, compared=ALL).reason["shap_values"]
+
+
+def test_focal_loss():
+    loss = "Focal:focal_alpha=0.3;focal_gamma=2"
+    assert_verified(
+        *fitted("catboost", "binary", loss_function=loss), compared=["permutation_importance"]
+    )

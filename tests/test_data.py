@@ -1,5 +1,7 @@
 """Data means what the model thinks it means, or is refused."""
 
+import io
+import re
 import subprocess
 import sys
 from decimal import Decimal
@@ -18,6 +20,7 @@ from models import (
     fitted,
     library_margin,
     refused,
+    saved,
 )
 
 import fi_handcalc as fi
@@ -145,3 +148,75 @@ def test_which_indexes_settle_the_order(of_X, of_y, outcome):
             per_row(y, X, "y")
     else:
         assert per_row(y, X, "y").tolist() == outcome
+
+
+@every_library
+def test_numbered_columns_are_no_names_for_a_model_trained_on_an_array(library):
+    X, y = data()
+    model = estimator(library).fit(X.to_numpy(), y)
+    margin = fi.predict_margin(model, X.set_axis([2, 0, 1, 3], axis=1))
+    assert_close(margin, library_margin(model, X.to_numpy()))
+
+
+@every_library
+def test_numbered_columns_are_names_for_a_model_trained_on_them(library):
+    X, y = data()
+    X.columns = range(4)
+    model = estimator(library).fit(X, y)
+    assert_close(fi.predict_margin(model, X[[2, 0, 1, 3]]), library_margin(model, X))
+    with refused(r"missing 1 of the model's columns: \['0'\]"):
+        fi.predict_margin(model, X.set_axis([1, 2, 3, 4], axis=1))
+
+
+def test_a_group_of_numbers_that_could_be_labels_or_positions_is_refused():
+    X, y = data()
+    X.columns = [1, 2, 3, 4]
+    model = estimator("lightgbm").fit(X, y)
+    with refused("0 in feature_groups is ambiguous"):
+        shuffled(model, X, y, feature_groups=[[0, 1]])
+    assert shuffled(model, X, y, feature_groups=[[1, 2]]).index.tolist() == ["1 + 2"]
+
+
+@pytest.mark.parametrize("library", ["xgboost", "lightgbm"])
+@pytest.mark.parametrize("names", [["yes", "no"], ["low", "mid", "high"], ["a", "c", "b"]])
+def test_a_file_takes_text_labels_only_in_an_order_that_its_predictions_fit(
+    tmp_path, library, names
+):
+    model, X, y = fitted(library, "binary" if len(names) == 2 else "multiclass")
+    path = saved(model, tmp_path / "m")
+    with refused(re.escape(f"but rather {names}")):
+        shuffled(path, X, np.array(names)[y])
+    pd.testing.assert_frame_equal(shuffled(path, X, np.sort(names)[y]), shuffled(path, X, y))
+
+
+def with_codes(library, labels, **params):
+    X, y = data()
+    X["code"] = pd.Categorical(np.array(labels)[np.digitize(y, [-2, 0, 2])])
+    if library == "xgboost" and XGBOOST < (3, 1):
+        pytest.skip("labels are stored from 3.1 on")
+    return estimator(library, X=X, **params).fit(X, y), X
+
+
+@pytest.mark.parametrize(
+    ("library", "params"),
+    [("xgboost", {}), ("lightgbm", {}), ("catboost", {}), ("catboost", {"one_hot_max_size": 9})],
+)
+@pytest.mark.parametrize("labels", [["001", "002", "003", "004"], ["007", "042", "099", "120"]])
+def test_codes_that_lost_their_zeros_in_a_csv_file_are_refused(library, params, labels):
+    model, X = with_codes(library, labels, **params)
+    read = pd.read_csv(io.StringIO(X.to_csv(index=False)))
+    for rows in (read, read.astype({"code": "category"})):
+        with refused("'code'.*CSV file"):
+            fi.predict_margin(model, rows)
+    read = pd.read_csv(io.StringIO(X.to_csv(index=False)), dtype={"code": str})
+    assert_close(fi.predict_margin(model, read), library_margin(model, X))
+
+
+@pytest.mark.parametrize("library", ["lightgbm", "catboost"])
+def test_a_column_of_which_no_value_is_known(library):
+    model, X = with_codes(library, ["north", "south", "east", "west"])
+    with refused("No value of column 'code'"):
+        fi.predict_margin(model, X.assign(code=X.code.cat.rename_categories(str.upper)))
+    for new in (["new"] * len(X), [f"id {i}" for i in range(len(X))]):
+        rows = X.assign(code=pd.Categorical(new))
+        assert_close(fi.predict_margin(model, rows), library_margin(model, rows))

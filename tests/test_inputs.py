@@ -3,7 +3,10 @@
 import copy
 import gzip
 import json
+import os
 import pickle
+import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -25,7 +28,10 @@ from models import (
     saved,
 )
 from scipy import sparse
-from sklearn.ensemble import RandomForestRegressor
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.ensemble import RandomForestRegressor, VotingClassifier
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 import fi_handcalc as fi
@@ -133,7 +139,7 @@ def test_what_has_no_answer_is_refused(tmp_path):
         ("UTF-16", booster.save_raw("json").decode().encode("utf-16")),
         ("configuration", booster.save_config()),
         ("no file at", tmp_path / "absent.json"),
-        ("no file at", str(tmp_path)),
+        ("is a folder", str(tmp_path)),
         ("empty", b""),
         ("empty", []),
         ("not an XGBoost, LightGBM or CatBoost", X.to_csv()),
@@ -152,6 +158,120 @@ def test_what_has_no_answer_is_refused(tmp_path):
     for rounds in (0, 7, 1.5):
         with refused("from 1 to 6"):
             fi.load(model, rounds=rounds)
+
+
+@every_library
+def test_a_folder_is_refused_with_the_model_file_inside_it(tmp_path, library):
+    (tmp_path / "data").mkdir()
+    (tmp_path / "MLmodel").write_text("flavors: {}")
+    (tmp_path / "metadata.json").write_text('{"class": "a model"}')
+    path = saved(fitted(library)[0], tmp_path / "data" / "part-00000")
+    with refused(f"folder. Pass the model file inside it: {re.escape(str(path))}$"):
+        fi.load(tmp_path)
+
+
+def test_a_wrapper_is_refused_with_the_way_to_its_model():
+    model, X, y = fitted("lightgbm", "binary")
+
+    class Loaded:
+        """Has the method by which MLflow's wrapper is known."""
+
+        def get_raw_model(self):
+            return model
+
+    cases = {
+        ".best_estimator_": GridSearchCV(model, {"num_leaves": [2]}, cv=2).fit(X, y),
+        ".calibrated_classifiers_[0].estimator": CalibratedClassifierCV(model, cv=2).fit(X, y),
+        ".estimators_[0]": VotingClassifier([("one", model)]).fit(X, y),
+        ".regressor_": TransformedTargetRegressor(estimator("lightgbm")).fit(X, y),
+        "['booster']": {"history": {}, "booster": model.booster_},
+        "[1]": ["name", model],
+        "get_raw_model()": Loaded(),
+    }
+    for way, source in cases.items():
+        with refused(re.escape(f" {way}.") + "$"):
+            fi.load(source)
+
+
+def test_a_whole_file_that_is_not_read_is_not_called_damaged():
+    X, y = data()
+    folds = lightgbm.cv(
+        {"verbose": -1}, lightgbm.Dataset(X, y), 2, stratified=False, return_cvbooster=True
+    )
+    text = fitted("lightgbm")[0].booster_.model_to_string()
+    booster = fitted("xgboost")[0].get_booster()
+    document = booster.save_raw("json").decode()
+    cases = [
+        ("a model for each fold", folds["cvbooster"].model_to_string()),
+        ("several models", text + text),
+        ("several JSON documents", f"{document}\n{document}"),
+        ("list of models", f"[{document}]"),
+        ("snapshot", bytes(booster.__getstate__()["handle"])),
+        ("is an address", "models:/churn/3"),
+        ("training diverges", re.sub(r"leaf_value=\S+", "leaf_value=inf", text)),
+    ]
+    for cause, source in cases:
+        with refused(cause):
+            fi.load(source)
+
+
+def dictionaries(part, path=()):
+    """Each dictionary in a JSON document, under its path of keys."""
+    if isinstance(part, dict):
+        yield path, part
+        for key, value in part.items():
+            yield from dictionaries(value, (*path, key))
+    elif isinstance(part, list):
+        yield from (found for item in part for found in dictionaries(item, path))
+
+
+@pytest.mark.parametrize("kind", ["xgboost", "dump", "lightgbm", "catboost", "lossguide"])
+def test_an_unknown_field_anywhere_in_a_tree_is_refused(tmp_path, kind):
+    library = {"dump": "xgboost", "lossguide": "catboost"}.get(kind, kind)
+    params = {"grow_policy": "Lossguide"} if kind == "lossguide" else {}
+    model = fitted(library, categories=True, **params)[0]
+    if kind == "dump":
+        document = [json.loads(tree) for tree in model.get_booster().get_dump(dump_format="json")]
+    elif kind == "lightgbm":
+        document = model.booster_.dump_model()
+    else:
+        document = json.loads(saved(model, tmp_path / "m").read_bytes())
+    in_trees = {
+        path: part
+        for path, part in dictionaries(document)
+        if kind == "dump" or {"trees", "tree_info", "oblivious_trees"} & set(path)
+    }
+    assert len(in_trees) >= 2
+    for part in in_trees.values():
+        part["novelty"] = 1
+        with refused("not known here, 'novelty'"):
+            fi.load(json.dumps(document))
+        del part["novelty"]
+
+
+def test_an_unknown_line_or_kind_of_split_is_refused():
+    text = fitted("lightgbm")[0].booster_.model_to_string()
+    for line in ("shrinkage=", "label_index="):
+        with refused("not known here, 'novelty'"):
+            fi.load(text.replace(line, f"novelty=1\n{line}"))
+    with refused("'18' in decision_type"):
+        fi.load(text.replace("decision_type=2", "decision_type=18"))
+    document = fitted("xgboost")[0].get_booster().save_raw("json")
+    with refused("'2' in split_type"):
+        fi.load(document.replace(b'"split_type":[0', b'"split_type":[2'))
+
+
+def test_it_predicts_where_numba_has_no_folder_for_its_cache(tmp_path):
+    """A file stands where each folder would be made, since permissions do not bind root."""
+    ignore = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(Path(fi.__file__).parent, tmp_path / "fi_handcalc", ignore=ignore)
+    (blocked := tmp_path / "fi_handcalc" / "kernels" / "__pycache__").touch()
+    model, X, _ = fitted("lightgbm")
+    saved(model, tmp_path / "m")
+    script = "import fi_handcalc as fi; print(fi.predict_margin('m', [[0, 0, 0, 0]])[0])"
+    env = os.environ | dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=env)
+    assert float(printed) == pytest.approx(model.predict(X[:1] * 0)[0])
 
 
 @pytest.mark.parametrize(

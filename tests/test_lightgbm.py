@@ -72,7 +72,7 @@ def test_ordered_unseen_and_reordered_categories():
     other = X.assign(few=X.few.cat.reorder_categories([30, 10]))[X.columns[::-1]]
     assert_close(fi.predict_margin(model, other), model.predict(X), 1e-12)
     with pytest.raises(fi.HandCalcError, match="3 columns of dtype 'category'"):
-        fi.predict_margin(model, X.assign(few=X.few.astype(int)))
+        fi.predict_margin(model, X.assign(d=X.d.astype("category")))
 
 
 def test_category_codes_in_an_array():
@@ -129,3 +129,21 @@ def test_a_tree_a_thousand_levels_deep():
     assert_close(fi.predict_margin(booster, X), booster.predict(X), 1e-12)
     shap = fi.shap_values(booster, X[:3])
     assert_close(shap.base_values + shap.values.sum(axis=1), booster.predict(X[:3]), 1e-8)
+
+
+def test_an_estimator_that_stops_predicting_early_is_refused():
+    params = {"pred_early_stop": True, "pred_early_stop_freq": 1, "pred_early_stop_margin": 0.5}
+    model, X, _ = fitted("lightgbm", "binary", **params)
+    with pytest.raises(fi.HandCalcError, match="pred_early_stop"):
+        fi.predict_margin(model, X)
+    assert pd.isna(fi.verify(model, X).agrees["margin"])
+    assert_verified(model.booster_, X)
+    assert_verified(model.set_params(pred_early_stop=False), X)
+    assert_verified(fitted("lightgbm", **params)[0], X)  # a regressor ignores the setting
+
+
+def test_a_file_from_version_2_0_is_refused():
+    text = fitted("lightgbm")[0].booster_.model_to_string()
+    for old in ("default_value=0 0 0 0 0 0\n", ""):
+        with pytest.raises(fi.HandCalcError, match="LightGBM 2.0 or earlier"):
+            fi.load(text.replace("num_cat=0\n", old))

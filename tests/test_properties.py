@@ -40,6 +40,13 @@ REPLAYABLE = {
         "num_parallel_tree": [2],
         "max_cat_to_onehot": [1, 99],
         "scale_pos_weight": [3],
+        "max_bin": [4],
+        "max_leaves": [3],
+        "max_cat_threshold": [2],
+        "colsample_bytree": [0.5],
+        "colsample_bylevel": [0.5],
+        "interaction_constraints": [[["a", "b"], ["c", "d"]]],
+        "missing": [0, 1],
     },
     "lightgbm": {
         "num_leaves": [2, 20],
@@ -57,11 +64,38 @@ REPLAYABLE = {
         "boost_from_average": [False],
         "sigmoid": [2],
         "is_unbalance": [True],
+        "class_weight": ["balanced"],
+        "poisson_max_delta_step": [0.2],
+        "max_depth": [2],
+        "max_bin": [4],
+        "min_data_in_bin": [30],
+        "min_child_weight": [5],
+        "max_cat_threshold": [2],
+        "cat_smooth": [20],
+        "feature_fraction_bynode": [0.5],
+        "feature_pre_filter": [False],
+        "enable_bundle": [False],
+        "interaction_constraints": [[[0, 1], [2, 3]]],
     },
 }
 OTHER = {
-    "xgboost": {"subsample": [0.6], "rate_drop": [0.5], "base_score": [0.3]},
-    "lightgbm": {"boosting_type": ["dart", "goss"], "path_smooth": [2]},
+    "xgboost": {
+        "subsample": [0.6],
+        "rate_drop": [0.5],
+        "normalize_type": ["forest"],
+        "sample_type": ["weighted"],
+        "base_score": [0.3],
+        "monotone_constraints": [{"a": 1}],
+    },
+    "lightgbm": {
+        "boosting_type": ["dart", "goss"],
+        "xgboost_dart_mode": [True],
+        "path_smooth": [2],
+        "reg_sqrt": [True],
+        "cegb_penalty_split": [0.01],
+        "saved_feature_importance_type": [1],
+        "predict_disable_shape_check": [True],
+    },
     "catboost": {
         "depth": [1, 2, 6],
         "grow_policy": ["Depthwise", "Lossguide"],
@@ -71,7 +105,22 @@ OTHER = {
         "iterations": [1, 25],
         "border_count": [3],
         "l2_leaf_reg": [30],
-        "simple_ctr": [["Buckets", "Counter"]],
+        "simple_ctr": [["Buckets", "Counter"], ["Borders:Prior=0.3:CtrBorderCount=40"]],
+        "combinations_ctr": [["Buckets", "Counter:Prior=1"]],
+        "counter_calc_method": ["Full"],
+        "ctr_leaf_count_limit": [4],
+        "store_all_simple_ctr": [True],
+        "model_size_reg": [0],
+        "has_time": [True],
+        "feature_border_type": ["Median", "Uniform"],
+        "ignored_features": [[0], [1]],
+        "model_shrink_rate": [0.1],
+        "langevin": [True],
+        "rsm": [0.5],
+        "bootstrap_type": ["No", "Bayesian"],
+        "leaf_estimation_iterations": [3],
+        "auto_class_weights": ["Balanced"],
+        "class_names": ["reversed"],
     },
 }
 
@@ -86,6 +135,13 @@ def train(draw, library, choices):
         params.pop("colsample_bynode", None)
     if task != "binary":
         params.pop("scale_pos_weight", None)
+    if task not in ("binary", "multiclass"):
+        for name in ("class_weight", "auto_class_weights", "class_names"):
+            params.pop(name, None)
+    if task != "regression":
+        params.pop("reg_sqrt", None)
+    if "class_names" in params:
+        params["class_names"] = [1, 0] if task == "binary" else [2, 1, 0]
     if "rate_drop" in params and XGBOOST < (3, 4):
         params["booster"] = "dart"
     X, y = data(task, seed=seed, gaps=draw(st.booleans()), categories=categories)

@@ -1,5 +1,6 @@
 import json
 
+import lightgbm
 import numpy as np
 import pytest
 import xgboost
@@ -100,3 +101,18 @@ def test_a_saved_classifier_takes_its_classes_from_y(tmp_path, labels):
     y = np.array(labels)[y]
     path = saved(estimator("lightgbm", "binary").fit(X, y), tmp_path / "m")
     assert_verified(path, X, y, compared=REPLAYED)
+
+
+@both
+def test_a_learning_rate_schedule_is_named_as_the_cause(library):
+    X, y = data()
+    rates = [0.5, 0.4, 0.3, 0.2, 0.1, 0.05]
+    if library == "xgboost":
+        schedule = xgboost.callback.LearningRateScheduler(rates)
+        model = estimator(library, learning_rate=0.5, callbacks=[schedule]).fit(X, y)
+    else:
+        model = estimator(library).fit(
+            X, y, callbacks=[lightgbm.reset_parameter(learning_rate=rates)]
+        )
+    with pytest.raises(fi.HandCalcError, match="shrunk by 0.5, .* schedule"):
+        fi.replay(model, X, y)

@@ -1,8 +1,11 @@
 import pickle
 
+import catboost
+import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
+import xgboost
 from models import assert_close, data, estimator, every_library, fitted, refused, saved
 from scipy import sparse
 from sklearn import inspection, metrics
@@ -97,3 +100,32 @@ def test_refusals():
         Scorer(lambda model, X, y: 0)(model, X, y, np.ones(len(y)))
     with refused("does not fit.*predict_proba"):
         Scorer("neg_log_loss")(model, X, y)
+
+
+@every_library
+def test_a_ranker_has_no_default_score_but_takes_one_that_suits_it(tmp_path, library):
+    X, y = data("multiclass")
+    queries = np.arange(len(y)) // 10
+    if library == "xgboost":
+        model = xgboost.XGBRanker(n_estimators=5).fit(X, y, qid=queries)
+    elif library == "lightgbm":
+        model = lightgbm.LGBMRanker(n_estimators=5, verbose=-1).fit(X, y, group=[10] * 30)
+    else:
+        model = catboost.CatBoostRanker(iterations=5, silent=True, allow_writing_files=False)
+        model.fit(X, y, group_id=queries)
+
+    def ndcg(model, X, y):
+        return metrics.ndcg_score(y.reshape(-1, 10), model.predict(X).reshape(-1, 10))
+
+    options = {"scoring": ndcg, "n_repeats": 2, "random_state": 0}
+    theirs = inspection.permutation_importance(model, X, y, **options).importances
+    for source in (model, saved(model, tmp_path / "m")):
+        with refused("ranks or risks"):
+            shuffled(source, X, y)
+        assert_close(shuffled(source, X, y, scoring=ndcg), theirs)
+
+
+def test_a_hazard_has_no_default_score():
+    model, X, y = fitted("xgboost", objective="survival:cox")
+    with refused("ranks or risks"):
+        shuffled(model, X, y)

@@ -206,7 +206,59 @@ def test_a_newer_file_is_read_but_not_compared(tmp_path):
     assert_close(fi.predict_margin(document, X), model.predict(X))
 
 
-def test_verify_allows_for_float32_sums_over_many_rounds():
+@pytest.mark.parametrize("dtype", ["uint8", "uint16", "uint32", "int64"])
+def test_labels_at_the_top_of_their_type(tmp_path, dtype):
+    if XGBOOST < (3, 4) and dtype in ("uint16", "uint32"):
+        pytest.skip("XGBoost itself cannot train on these yet")
     X, y = data()
-    model = estimator("xgboost", n_estimators=2000, learning_rate=1e-4).fit(X, y + 20_000)
-    assert assert_verified(model, X).difference["margin"] > 1e-5
+    X["code"] = pd.Categorical(np.array([1, np.iinfo(dtype).max], dtype)[(y > 0) * 1])
+    model = estimator("xgboost").fit(X, y)
+    for source in (model, saved(model, tmp_path / "m")):
+        assert_close(fi.predict_margin(source, X), model.predict(X))
+
+
+def test_the_missing_value_stands_for_a_category_too():
+    model, X, _ = fitted("xgboost", categories=True, missing=0, n_estimators=20)
+    assert_close(fi.predict_margin(model, X), model.predict(X))
+
+
+def test_columns_with_two_levels_of_names():
+    X, y = data()
+    X.columns = pd.MultiIndex.from_product([["p", "q"], [1, "b"]])
+    model = estimator("xgboost").fit(X, y)
+    assert_close(fi.predict_margin(model, X[X.columns[::-1]]), model.predict(X))
+    assert_verified(model, X, y)
+
+
+@needs_labels
+@pytest.mark.parametrize("labels", [["大阪", "東京"], ["京都府", "大阪府", "東京都"]])
+def test_labels_cut_short_by_an_older_version_than_the_file_names(labels):
+    X, y = data()
+    X["city"] = pd.Categorical.from_codes(np.digitize(y, [-1, 1][: len(labels) - 1]), labels)
+    model = estimator("xgboost").fit(X, y)
+    document = json.loads(model.get_booster().save_raw("json"))
+    offsets = np.cumsum([0, *map(len, labels)]).tolist()
+    stumps = np.frombuffer("".join(labels).encode()[: offsets[-1]], np.int8).tolist()
+    forest = document["learner"]["gradient_booster"]["model"]
+    forest["cats"]["enc"][4] = {"offsets": offsets, "values": stumps}
+    assert_close(fi.predict_margin(document | {"version": [3, 5, 0]}, X), model.predict(X))
+
+
+def test_without_stored_labels_a_column_that_lost_categories_is_refused():
+    model, X, _ = fitted("xgboost", categories=True, n_estimators=20)
+    document = json.loads(model.get_booster().save_raw("json"))
+    document["learner"]["gradient_booster"]["model"].pop("cats", None)
+    assert_close(fi.predict_margin(document, X[:5]), model.predict(X[:5]))
+    with pytest.raises(fi.HandCalcError, match="'many' has fewer categories than in training"):
+        fi.predict_margin(document, X[:5].assign(many=X.many[:5].cat.remove_unused_categories()))
+
+
+def test_a_dump_gives_no_threshold_that_overflowed():
+    X, y = data()
+    X = X.assign(a=(X.a * 1e8 + 6e9).astype("int64"))
+    booster = estimator("xgboost").fit(X, y).get_booster()
+    for dump_format in ("text", "json"):
+        thresholds = (
+            fi.splits(booster.get_dump(dump_format=dump_format)).query("feature == 'a'").threshold
+        )
+        assert len(thresholds) and (thresholds.isna() | (thresholds > 5e9)).all()

@@ -13,8 +13,8 @@ jobs:
     runs-on: ubuntu-latest
     timeout-minutes: 90
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
         with:
           # The last one becomes python3 and runs the pinned versions; 3.12 runs the newest.
           python-version: |
@@ -23,3 +23,29 @@ jobs:
       - run: bash .ci/run
         env:
           CHROMIUM: google-chrome
+
+  # Other platforms may print other digits, so the lessons' claims count here and their outputs do not.
+  elsewhere:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-latest, macos-15-intel, windows-latest]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 60
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v7
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.12"
+      - if: runner.os == 'macOS'
+        run: brew install libomp
+      - run: python -m pip install --editable ".[workshop,test]"
+      - run: fi-handcalc doctor
+      - run: pytest tests --doctest-modules fi_handcalc
+      - run: pytest --nbval-lax --nbval-current-env notebooks
+        env:
+          TQDM_DISABLE: "1"
+          FI_HANDCALC_STRICT: "1"

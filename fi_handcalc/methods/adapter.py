@@ -41,7 +41,9 @@ class MarginEstimator(BaseEstimator):
             )
         self.one_of_many = self._response.classifies and model.n_outputs > 1 and y.ndim == 1
         if self._response.classifies:
-            self.classes_ = self._classes() if y.ndim == 1 else np.arange(model.n_outputs)
+            self.classes_ = np.arange(max(model.n_outputs, 2))
+            if y.ndim == 1 and self._response.classes is not None:
+                self.classes_ = self._response.classes
         elif y.dtype.kind not in "fiub":
             raise HandCalcError("The model predicts numbers, but y holds labels. Pass numbers.")
         if not self.one_of_many and y.size != len(y) * model.n_outputs:
@@ -49,21 +51,6 @@ class MarginEstimator(BaseEstimator):
                 f"The model has {model.n_outputs} outputs, but y has shape {y.shape}. "
                 "Pass a column of y for each output."
             )
-
-    def _classes(self) -> Array:
-        seen, known, count = np.unique(self.y), self._response.classes, max(self.model.n_outputs, 2)
-        if known is None and len(seen) != count:
-            raise HandCalcError(
-                f"The model has {count} classes and does not store their labels, but y holds "
-                f"{len(seen)}. Pass rows of every class, or the fitted classifier."
-            )
-        classes = seen if known is None else np.asarray(known)
-        if strangers := set(seen.tolist()) - set(classes.tolist()):
-            raise HandCalcError(
-                f"y holds {sorted(strangers)[:5]}, but the model's classes are "
-                f"{classes.tolist()[:10]}. Pass labels as in training."
-            )
-        return classes
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -19,6 +19,7 @@ from ..nodes import Array
 from ..readers import load
 from ..table import Table
 from .adapter import DataEstimator, MarginEstimator
+from .classes import with_classes
 from .predict import Walker, predict_margin
 from .scorers import Scorer
 from .scoring import MarginScorer
@@ -56,7 +57,8 @@ def permutation_importance(
     model, X
         As for `predict_margin`.
     y
-        The true values or labels. A model that stores no classes takes them from sorted `y`.
+        The true values or labels. A model that stores no classes takes them from sorted `y`,
+        if its predictions fit that order.
     scoring
         A scikit-learn scorer's name, the result of ``make_scorer``, or a function
         ``f(estimator, X, y)``. By default, accuracy for a classifier and R² for a regressor.
@@ -74,6 +76,7 @@ def permutation_importance(
     source, model = model, load(model)
     walker = Walker(model, X)
     y, weight = per_row(y, X, "y"), row_weights(sample_weight, X)
+    model = with_classes(walker, y)
     groups = resolve_groups(walker.table.names, feature_groups)
     columns = list(groups.values())
     scorer = Scorer(_default_score(model) if scoring is None else scoring)
@@ -92,7 +95,15 @@ def permutation_importance(
 
 
 def _default_score(model: Ensemble) -> str:
-    return "accuracy" if model.response.classifies else "r2"
+    if model.response.classifies:
+        return "accuracy"
+    if not model.response.predicts_y:
+        raise HandCalcError(
+            f"This model ({model.response.objective}) gives ranks or risks on a scale of its own, "
+            "so R² against y would mean nothing. Pass a `scoring` that suits it, such as a "
+            "function f(estimator, X, y) that averages sklearn.metrics.ndcg_score over the queries."
+        )
+    return "r2"
 
 
 def _falls_by_rewalking(

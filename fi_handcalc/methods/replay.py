@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..data import per_row, row_weights
-from ..ensemble import Ensemble, Recipe
+from ..ensemble import Recipe
 from ..errors import HandCalcError, cannot_replay
 from ..nodes import Array
 from ..readers import load
@@ -88,7 +88,12 @@ def replay(
     off = [(table[k] - table[f"stored_{k}"]).abs() > 1e-4 * scale for k, scale in scales.items()]
     table["agree"] = ~np.any(off, axis=0)
     reachable = nodes.depth >= 0
-    _check_first_tree(model, table[(nodes.tree == 0) & reachable])
+    first = (nodes.tree == 0) & reachable
+    if not table["agree"][first].all():
+        if not (off[0] | off[1])[first].any():  # the covers and gains fit, so the data does
+            leaves = first & nodes.is_leaf
+            _check_rate(step[leaves], (nodes.value[:, 0] - start)[leaves], recipe)
+        raise _not_the_training(table[first])
     return table[reachable].reset_index(drop=True)
 
 
@@ -132,17 +137,29 @@ def _step_and_score(G: Array, H: Array, l2: Array | float, recipe: Recipe) -> tu
     return step, -(2 * shrunk * step + (H + l2) * step**2)
 
 
-def _check_first_tree(model: Ensemble, first: pd.DataFrame) -> None:
-    if first["agree"].all():
+def _check_rate(steps: Array, taken: Array, recipe: Recipe) -> None:
+    """Refuse if the first tree took all of its steps at another learning rate."""
+    if len(steps) < 2 or not steps.any():
         return
+    rate = (taken @ steps) / (steps @ steps)
+    if np.allclose(taken, rate * steps, rtol=0, atol=1e-3 * np.abs(taken).max()):
+        raise cannot_replay(
+            f"its first tree was shrunk by {rate:.4g}, and not by the learning rate of "
+            f"{recipe.learning_rate:.4g}. Either a schedule changed the rate during training, or "
+            "`params` needs the right one"
+        )
+
+
+def _not_the_training(first: pd.DataFrame) -> HandCalcError:
     node = first[~first["agree"]].iloc[0]
     pairs = [(k, node[k], node[f"stored_{k}"]) for k in ("cover", "gain", "leaf")]
     found = ", ".join(
         f"{k} {own:.6g} against {stored:.6g}" for k, own, stored in pairs if own == own
     )
-    raise HandCalcError(
+    return HandCalcError(
         f"The first tree already disagrees with the model (node {node['node']}: {found}), so this "
         "is not the training data, or not the training parameters. Pass the rows, labels and "
         "sample_weight that it was trained on, and `params` for a saved or reloaded XGBoost "
-        "model. Training with a custom objective, base_margin or init_score cannot be replayed."
+        "model. Training with a custom objective, base_margin or init_score cannot be replayed, "
+        "and nor can a model that was refitted or trained further on other data."
     )

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.metrics import get_scorer, get_scorer_names, log_loss
 from sklearn.utils import ClassifierTags, Tags, TargetTags
 
-from ..errors import HandCalcError
+from ..errors import HandCalcError, packages_behind
 from ..nodes import Array
 
 
@@ -53,6 +53,8 @@ class Scorer:
                 return -float(log_loss(y, chances, labels=estimator.classes_, **weights))
             return float(self._score(estimator, X, y, **weights))
         except (ValueError, AttributeError, TypeError) as error:
+            if "fi_handcalc" in packages_behind(error)[1:]:  # ours, and no fault of the scorer
+                raise
             raise HandCalcError(
                 f"The scorer does not fit this model and y: {str(error).rstrip('.')}. "
                 "Choose another `scoring`."

@@ -73,6 +73,11 @@ def resolve_groups(names: list[str], feature_groups: Any) -> dict[str, list[int]
             if spelling in position:
                 return position[spelling]
         if pd.api.types.is_integer(feature) and 0 <= feature < len(names):
+            if any(position.get(str(i), i) != i for i in range(len(names))):
+                raise HandCalcError(
+                    f"{feature} in feature_groups is ambiguous: no column has that label, but "
+                    f"others are labelled by number. Name features by label: {names[:10]}."
+                )
             return int(feature)
         raise HandCalcError(f"feature_groups names {feature!r}, which is not one of {names[:10]}.")
 

@@ -19,10 +19,11 @@ from . import (
     xgboost_dump,
     xgboost_json,
 )
-from .sources import decode, format_of, library_of, saved_bytes
+from .sources import decode, format_of, library_of, place_of_model, saved_bytes, why_not
 
 # What parsing raises when a field is absent or holds the wrong kind of thing.
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, struct.error)
+_SEVERAL = "This file holds several JSON documents, one after another. Save each model alone."
 
 
 def load(source: Any, *, rounds: int | None = None) -> Ensemble:
@@ -65,6 +66,8 @@ def _read_saved(source: Any) -> Ensemble:
     try:
         with np.errstate(all="ignore"):
             if isinstance(source, dict):
+                if place_of_model(source, depth=1):
+                    raise HandCalcError(why_not(source))
                 return _read_document(source)
             if isinstance(source, list | tuple) and all(isinstance(s, str) for s in source):
                 is_json = "".join(source[:1]).lstrip().startswith("{")
@@ -76,6 +79,8 @@ def _read_saved(source: Any) -> Ensemble:
         refusal = "The JSON is nested too deeply to read. Load the file that save_model writes."
     except _MALFORMED as error:
         refusal = str(damaged(f"reading it ended in {type(error).__name__}: {error!s:.100}"))
+        if isinstance(error, json.JSONDecodeError) and error.doc[error.pos :][:1] == "{":
+            refusal = _SEVERAL if error.msg == "Extra data" else refusal
     is_file = isinstance(source, os.PathLike | str) and os.path.isfile(source)
     raise HandCalcError(f"{Path(source).name}: {refusal}" if is_file else refusal)
 
@@ -108,6 +113,17 @@ def _read_document(document: Any) -> Ensemble:
             return xgboost_dump.read_json(document)
         case [str(), *_] if "nodeid" in document[0] or "leaf=" in document[0]:
             return _read_saved(document)  # the list from get_dump, saved with json.dump
+        case {"boosters": [*_]}:
+            raise HandCalcError(
+                "This is LightGBM's CVBooster, with a model for each fold. "
+                "Pass one of lightgbm.CVBooster(model_file=path).boosters."
+            )
+        case {"Config": _, "Model": _}:
+            raise HandCalcError(
+                "This is a snapshot of XGBoost's memory. Restore it, and call save_model."
+            )
+        case [{"learner": _} | {"tree_info": _} | {"features_info": _}, *_]:
+            raise HandCalcError("This JSON is a list of models. Pass one entry of the list.")
         case [{"bias": _}]:
             raise HandCalcError(xgboost_json.GBLINEAR)
     raise HandCalcError(

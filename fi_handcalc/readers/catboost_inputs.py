@@ -1,6 +1,9 @@
 """How CatBoost turns categories into numbers: hashes, one-hot bits and target statistics."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -9,12 +12,21 @@ import pandas as pd
 from ..errors import HandCalcError
 from ..nodes import Array
 from .catboost_export import hashes
+from .labels import check_spelling
 
 _MULTIPLIER = np.uint64(0x4906BA494954CB65)
 
 
-def encode(categorical: list[int], frame: pd.DataFrame) -> dict[int, Array]:
-    """Replace each label with its hash."""
+Knows = Callable[[Array], Array]  # for each hash, whether the model has that category
+
+
+def encode(
+    categorical: list[int], knows: dict[int, Knows], complete: set[int], frame: pd.DataFrame
+) -> dict[int, Array]:
+    """Replace each label with its hash.
+
+    The model lists all training categories of the `complete` columns, and only some of the others.
+    """
     factorized = {}
     for position in categorical:
         column = frame.iloc[:, position]
@@ -23,10 +35,21 @@ def encode(categorical: list[int], frame: pd.DataFrame) -> dict[int, Array]:
     if not factorized:
         return {}
     hash_of = hashes({label for _, labels in factorized.values() for label in labels})
-    return {
-        position: np.array([hash_of[label] for label in labels], dtype=float)[codes]
-        for position, (codes, labels) in factorized.items()
-    }
+    encoded = {}
+    for position, (codes, labels) in factorized.items():
+        hashed = np.array([hash_of[label] for label in labels], dtype=float)
+        encoded[position] = hashed[codes]
+        if position in knows:
+            unknown = ~knows[position](hashed)[codes]
+            known_among = partial(_known_among, knows[position])
+            check_spelling(frame.iloc[:, position], unknown, known_among, position in complete)
+    return encoded
+
+
+def _known_among(knows: Knows, labels: list[Any]) -> list[Any]:
+    hash_of = hashes({str(label) for label in labels})
+    known = knows(np.array([hash_of[str(label)] for label in labels], dtype=float))
+    return list(compress(labels, known))
 
 
 def _spell(label: Any, column: Any) -> str:
@@ -91,9 +114,15 @@ class Statistic:
         self.values = (share + shift) * scale
 
     def __call__(self, *columns: Array) -> Array:
+        return self.values[self._row(*columns)]
+
+    def knows(self, *columns: Array) -> Array:
+        return self._row(*columns) >= 0
+
+    def _row(self, *columns: Array) -> Array:
         key = np.zeros(len(columns[0]), dtype=np.uint64)
         for question, column in zip(self.questions, columns, strict=True):
             element = question(column) if question else column
             key = _MULTIPLIER * (key + _MULTIPLIER * element.astype(np.int64).view(np.uint64))
         place = np.minimum(np.searchsorted(self.keys, key), len(self.keys) - 1)
-        return self.values[np.where(self.keys[place] == key, place, -1)]
+        return np.where(self.keys[place] == key, place, -1)

@@ -5,11 +5,24 @@ from typing import Any
 import numpy as np
 
 from ..ensemble import Ensemble
-from ..errors import HandCalcError, damaged
+from ..errors import HandCalcError, damaged, only_known
 from .lightgbm_model import CATEGORICAL, DEFAULT_LEFT, NAN_IS_MISSING, ZERO_IS_MISSING, assemble
 
 _MISSING = {"None": 0, "Zero": ZERO_IS_MISSING, "NaN": NAN_IS_MISSING}
 _RULES = {"<=": 0, "==": CATEGORICAL}
+
+# Each of these is either read, or follows from those that are, or belongs to a linear tree.
+_HEADER_FIELDS = (
+    "name version num_class num_tree_per_iteration label_index max_feature_idx objective "
+    "average_output feature_names monotone_constraints feature_infos tree_info "
+    "feature_importances pandas_categorical"
+)
+_TREE_FIELDS = "tree_index num_leaves num_cat shrinkage tree_structure"
+_NODE_FIELDS = (
+    "split_index split_feature split_gain threshold decision_type default_left missing_type "
+    "internal_value internal_weight internal_count left_child right_child "
+    "leaf_index leaf_value leaf_weight leaf_count leaf_const leaf_features leaf_coeff"
+)
 
 Node = dict[str, Any]
 
@@ -31,6 +44,11 @@ def read(document: dict[str, Any]) -> Ensemble:
         leaves += sorted((node for node in nodes if "split_index" not in node), key=_link)[::-1]
         n_leaves.append((len(nodes) + 1) // 2)
 
+    only_known([document], _HEADER_FIELDS, "the header")
+    only_known(document["tree_info"], _TREE_FIELDS, "a tree")
+    only_known([*splits, *leaves], _NODE_FIELDS, "a node")
+    only_known([[str(s["decision_type"]) for s in splits]], " ".join(_RULES), "decision_type")
+    only_known([[str(s["missing_type"]) for s in splits]], " ".join(_MISSING), "missing_type")
     threshold = np.array([0 if _kind(s) & CATEGORICAL else s["threshold"] for s in splits], float)
     fields = {
         "split_feature": np.array([s["split_feature"] for s in splits], np.int64),

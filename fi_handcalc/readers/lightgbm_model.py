@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ..ensemble import Derived, Ensemble, Intake, Response
-from ..errors import MAX_OUTPUTS, HandCalcError, damaged, within_limit
+from ..errors import MAX_OUTPUTS, HandCalcError, damaged, only_known, within_limit
 from ..nodes import Array, build_nodes
 from . import lightgbm_recipe
-from .labels import codes, distinct, is_category
+from .labels import checked_codes, codes, distinct, is_category
 
 ZERO = float(np.float32(1e-35))  # LightGBM reads anything this close to 0 as 0
 # The bits of a split's `decision_type`. With neither missing bit, NaN is read as 0.
@@ -58,6 +58,7 @@ def assemble(
     kind, threshold, column = fields["decision_type"], fields["threshold"], fields["split_feature"]
     if (column >= len(names)).any():
         raise damaged("a split names a feature that the model does not have")
+    only_known([map(str, np.unique(kind))], "0 1 2 3 4 5 6 7 8 9 10 11", "decision_type")
     categorical = (kind & CATEGORICAL) > 0
     has_default = (kind & (ZERO_IS_MISSING | NAN_IS_MISSING)) > 0
     missing_left = np.where(has_default, (kind & DEFAULT_LEFT) > 0, threshold >= 0) & ~categorical
@@ -87,6 +88,7 @@ def assemble(
 
     n_rounds, averaged = len(n_leaves) // n_outputs, bool(header["average_output"])
     n_bins: dict[int, int] = header["category_bins"]
+    labels = [distinct(each) for each in header["pandas_categorical"] or []]
     cannot_predict = None
     if header["is_linear"]:
         cannot_predict = (
@@ -103,12 +105,10 @@ def assemble(
         tree_round=np.arange(len(n_leaves)) // n_outputs,
         stored_rounds=n_rounds,
         intake=Intake(
-            partial(
-                _encode, [distinct(each) for each in header["pandas_categorical"] or []], n_bins
-            ),
+            partial(_encode, labels, n_bins, set(column.tolist())),
             dtype=np.float64,
             named=any(name != f"Column_{i}" for i, name in enumerate(names)),
-            space="_",
+            spell=_feature_name,
         ),
         response=_response(header.get("objective") or "custom"),
         derived=tuple(Derived(names[c], (c,), (c,), _blank_zero) for c in blanked.tolist()),
@@ -127,7 +127,12 @@ def _response(line: str) -> Response:
         "signed square" if "sqrt" in options else _LINK_OF.get(objective),
         slope=slopes[0] if slopes else 1.0,
         classifies=objective in ("binary", "multiclass", "multiclassova"),
+        predicts_y=objective not in ("lambdarank", "rank_xendcg"),
     )
+
+
+def _feature_name(label: Any) -> str:
+    return str(label).replace(" ", "_")
 
 
 def _blank_zero(values: Array) -> Array:
@@ -135,7 +140,7 @@ def _blank_zero(values: Array) -> Array:
 
 
 def _encode(
-    stored: list[list[Any]], n_bins: dict[int, int], frame: pd.DataFrame
+    stored: list[list[Any]], n_bins: dict[int, int], used: set[int], frame: pd.DataFrame
 ) -> dict[int, Array]:
     """LightGBM keeps a list of labels for each category column, but not which column it was."""
     labelled = [
@@ -146,9 +151,19 @@ def _encode(
     ]
     if len(labelled) != len(stored):
         found = [name for name, column in frame.items() if is_category(column)]
+        numeric = [frame.columns[position] for position in n_bins if position not in labelled]
+        if numeric and len(labelled) < len(stored):
+            raise HandCalcError(
+                f"The model reads {numeric[:10]} as categories, but the data holds plain numbers "
+                "there, as it does after a CSV file. They could be labels or codes: give each "
+                "column the labels that it had in training, and then astype('category')."
+            )
         raise HandCalcError(
             f"The model was trained on {len(stored)} columns of dtype 'category', and the data "
             f"has {len(found)}: {found}. Give each column the dtype that it had in training."
         )
-    encoded = {i: codes(frame.iloc[:, i], ls) for i, ls in zip(labelled, stored, strict=True)}
-    return {i: np.where(code < 0, np.nan, code) for i, code in encoded.items()}
+    encoded = {}
+    for position, labels in zip(labelled, stored, strict=True):
+        code = (checked_codes if position in used else codes)(frame.iloc[:, position], labels)
+        encoded[position] = np.where(code < 0, np.nan, code)
+    return encoded

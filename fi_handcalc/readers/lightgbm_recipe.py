@@ -20,6 +20,9 @@ _ALIASES = {
     "boosting": "boosting_type boost",
     "is_unbalance": "unbalance unbalanced_sets",
     "monotone_constraints": "mc monotone_constraint monotonic_cst",
+    "pos_bagging_fraction": "pos_sub_row pos_subsample pos_bagging",
+    "neg_bagging_fraction": "neg_sub_row neg_subsample neg_bagging",
+    "feature_contri": "feature_contrib fc fp feature_penalty",
 }
 _NAME_OF = {alias: name for name, aliases in _ALIASES.items() for alias in aliases.split()}
 
@@ -43,7 +46,8 @@ def recipe(
     settings: dict[str, Any] = (stored or {}) | given
 
     def number(name: str, default: float = 0) -> float:
-        return float(settings.get(name, default))
+        value = settings.get(name, default)
+        return float({"true": 1, "false": 0}.get(str(value).lower(), value))
 
     fractions = [number(f"{side}bagging_fraction", 1) for side in ("", "pos_", "neg_")]
     obstacles = {

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..ensemble import Ensemble
-from ..errors import HandCalcError, damaged
+from ..errors import HandCalcError, damaged, only_known
 from ..nodes import Array
 from .lightgbm_model import CATEGORICAL, assemble
 
@@ -17,6 +18,19 @@ _WHOLE_NUMBERS = ("split_feature", "decision_type", "left_child", "right_child")
 _REQUIRED = (*_WHOLE_NUMBERS, "threshold", "split_gain", "leaf_value")
 _END_OF_TREES = r"\n(end of trees|feature.importances:)"
 _OPTIONAL = ("leaf_count", "internal_count", "leaf_weight")
+# Each of these is either read, or follows from those that are, or belongs to a linear tree.
+_HEADER_FIELDS = (
+    "tree version num_class num_tree_per_iteration label_index max_feature_idx objective "
+    "average_output boost_from_average feature_names monotone_constraints feature_infos tree_sizes"
+)
+_TREE_FIELDS = " ".join([*_REQUIRED, *_OPTIONAL]) + (
+    " num_leaves num_cat cat_boundaries cat_threshold internal_value internal_weight shrinkage"
+    " is_linear leaf_const num_features leaf_features leaf_coeff"
+)
+_EARLY_STOP = (
+    "With pred_early_stop, this estimator's predict skips the later trees for some rows, which "
+    "is not followed here. Call set_params(pred_early_stop=False), or pass its booster_."
+)
 
 
 def read_fitted(source: Any) -> tuple[Ensemble, int | None]:
@@ -34,7 +48,12 @@ def read_fitted(source: Any) -> tuple[Ensemble, int | None]:
             response = replace(response, link="identity")
         assert model.recipe is not None
         recipe = partial(model.recipe, class_weight=source.class_weight)  # type: ignore[call-arg]
+        if isinstance(source, sys.modules["lightgbm"].LGBMRanker):
+            response = replace(response, predicts_y=False)
         model = replace(model, response=response, recipe=recipe)
+        stops_early = str(source.get_params().get("pred_early_stop")).lower() in ("true", "+")
+        if stops_early and (response.classifies or not response.predicts_y):
+            model = replace(model, cannot_predict=_EARLY_STOP)
     best = booster.best_iteration
     return model, best if 0 < best < (model.rounds or 0) else None
 
@@ -52,7 +71,17 @@ def read(text: str) -> Ensemble:
     if "tree_sizes" in header and len(header["tree_sizes"].split()) != len(blocks):
         raise damaged("it holds another number of trees than its header lists")
 
-    trees = [_fields(block) for block in blocks]
+    if "\nTree=0\nnum_leaves=" in footer:
+        raise HandCalcError("This text holds several models, one after another. Save each alone.")
+
+    trees = [_fields(block.partition("\n")[2]) for block in blocks]  # after the tree's number
+    if any("default_value" in tree for tree in trees) or not any("num_cat" in t for t in trees):
+        raise HandCalcError(
+            "This file is from LightGBM 2.0 or earlier, whose splits followed other rules. "
+            "Train the model again with a newer version."
+        )
+    only_known([header], _HEADER_FIELDS, "the header")
+    only_known(trees, _TREE_FIELDS, "a tree")
     n_leaves = np.array([int(tree["num_leaves"]) for tree in trees], dtype=np.int64)
     grown = [tree for tree, count in zip(trees, n_leaves, strict=True) if count > 1]
     keys = [*_REQUIRED, *(key for key in _OPTIONAL if all(key in tree for tree in grown))]
@@ -72,7 +101,7 @@ def read(text: str) -> Ensemble:
 
 
 def _fields(block: str) -> dict[str, str]:
-    lines = (line.partition("=") for line in block.split("\n"))
+    lines = (line.partition("=") for line in block.split("\n") if line.strip())
     return {key.strip(): value for key, _, value in lines}
 
 

@@ -4,6 +4,8 @@ import io
 import os
 import re
 import sys
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -75,7 +77,14 @@ def saved_bytes(source: Any) -> bytes:
         within_limit(len(source), MAX_FILE_BYTES, "bytes")
         return bytes(source)
     if not isinstance(source, str | os.PathLike):
-        raise HandCalcError(_why_not(source))
+        raise HandCalcError(why_not(source))
+    if os.path.isdir(source):
+        raise HandCalcError(_about_folder(Path(source)))
+    if re.match(r"[a-z][a-z0-9+]+:/", str(source)) and not os.path.exists(source):
+        raise HandCalcError(
+            f"{str(source)[:200]!r} is an address, and only files on this computer are read. "
+            "Download the model, or load it with its own library, and pass that."
+        )
     if not os.path.isfile(source):
         raise HandCalcError(f"There is no file at {str(source)[:200]!r}. Check the path.")
     try:
@@ -97,22 +106,76 @@ def decode(data: bytes) -> str:
         ) from None
 
 
-def _why_not(source: Any) -> str:
+def _about_folder(folder: Path) -> str:
+    """MLflow and Spark save a model as a folder, with the library's own file somewhere inside."""
+    models = []
+    for path in sorted(islice(folder.rglob("*"), 200)):
+        with suppress(OSError, HandCalcError):
+            if path.is_file():
+                with path.open("rb") as file:
+                    head = file.read(4096)
+                is_model = re.search(rb'"(learner|features_info|ctr_data|max_feature_idx)"', head)
+                if format_of(head) != "json" or is_model:
+                    models.append(str(path))
+    if models:
+        return f"This is a folder. Pass the model file inside it: {' or '.join(models[:3])}"
+    return (
+        f"{str(folder)!r} is a folder, and no saved model was found in it. Pass the "
+        "file itself, or load the folder with the tool that saved it and pass the model."
+    )
+
+
+# A method by which a wrapper is known, and how to get at the model inside it.
+_WRAPPERS = {
+    "get_raw_model": "Pass its get_raw_model().",  # MLflow
+    "get_booster": "Pass its get_booster().",  # XGBoost on Spark
+    "getNativeModel": "Pass its getNativeModel().",  # LightGBM on Spark
+    "saveNativeModel": "Pass the file that its saveNativeModel writes.",  # CatBoost on Spark
+}
+
+
+def why_not(source: Any) -> str:
+    """Why an object is not read, and where in it the model is if it holds one."""
     if isinstance(source, type):
         return f"{source.__name__} is a class. Pass a fitted instance of it."
     kind, fields = type(source).__name__, getattr(source, "__dict__", {})
     if "boosters" in fields:
         return f"A {kind} holds a model for each fold. Pass one of its boosters."
-    if "steps" in fields:
+    if "steps" in fields or "stages" in fields:
+        last = "pipeline[-1]" if "steps" in fields else "the model in pipeline.stages[-1]"
+        data = "pipeline[:-1].transform(X)" if "steps" in fields else "the other stages' output"
         return (
             f"A {kind} is not read, because its trees see transformed columns. "
-            "Pass pipeline[-1] as the model and pipeline[:-1].transform(X) as the data."
+            f"Pass {last} as the model and {data} as the data."
         )
-    if "best_estimator_" in fields:
-        return f"A {kind} only wraps the model. Pass its best_estimator_."
+    for method, way in _WRAPPERS.items():
+        if hasattr(type(source), method):
+            return f"A {kind} only wraps the model. {way}"
+    if place := place_of_model(source):
+        return f"A {kind} only wraps one or more models. Pass the one inside it, at {place}."
     if hasattr(source, "fit"):
         return (
             f"A {kind} is not read: only XGBoost, LightGBM and CatBoost models are. "
             "drop_column_importance takes any scikit-learn estimator."
         )
     return f"A {kind} is not a model. Pass a fitted model, or the path of a saved one."
+
+
+def place_of_model(holder: Any, depth: int = 3) -> str | None:
+    """Where an object holds a library's model, spelled as in `.estimators_[0]`."""
+    if library_of(holder):
+        return ""
+    if depth == 0:
+        return None
+    if isinstance(holder, dict):
+        parts = {f"[{key!r}]": part for key, part in islice(holder.items(), 20)}
+    elif isinstance(holder, list | tuple):
+        parts = {f"[{i}]": part for i, part in enumerate(holder[:20])}
+    else:  # scikit-learn's fitted attributes end in _, and go before the unfitted templates
+        fields = getattr(holder, "__dict__", {})
+        names = sorted(fields, key=lambda name: not name.endswith("_"))
+        parts = {f".{name}": fields[name] for name in names[:50]}
+    for step, part in parts.items():
+        if (rest := place_of_model(part, depth - 1)) is not None:
+            return step + rest
+    return None

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..ensemble import Ensemble, Intake
-from ..errors import MAX_FEATURES, damaged, within_limit
+from ..errors import MAX_FEATURES, damaged, only_known, within_limit
 from ..nodes import Array, build_nodes
 from .xgboost_json import just_below
 from .xgboost_labels import encode
@@ -23,6 +23,8 @@ _NO_INTERCEPT = (
     "A dump holds no intercept (base_score), so it cannot predict. "
     "Load the fitted model, or the file that save_model writes."
 )
+
+_NODE_FIELDS = "nodeid depth split split_condition yes no missing children leaf gain cover"
 
 Node = dict[str, Any]  # with the keys of the JSON dump
 
@@ -66,6 +68,7 @@ def read_json(document: list[Node]) -> Ensemble:
     for tree in trees:
         for node in tree:
             tree.extend(node.get("children", []))
+        only_known(tree, _NODE_FIELDS, "a node")
     return _assemble(trees)
 
 
@@ -85,6 +88,8 @@ def _assemble(trees: list[list[Node]]) -> Ensemble:
     conditions = [node.get("split_condition", "nan") for node in nodes]
     categories = {i: np.array(c, np.int64) for i, c in enumerate(conditions) if isinstance(c, list)}
     threshold = _float32([0 if i in categories else c for i, c in enumerate(conditions)])
+    overflowed = [condition in (-(2**31), str(-(2**31))) for condition in conditions]
+    threshold[overflowed] = np.nan  # what a dump prints for an integer beyond 32 bits
     is_leaf = np.array(["yes" not in node for node in nodes])
     leaves = _float32([node["leaf"] for node in nodes if "yes" not in node])
     value = np.zeros((len(nodes), leaves.size // len(leaves)))
@@ -116,7 +121,7 @@ def _assemble(trees: list[list[Node]]) -> Ensemble:
         tree_weight=np.ones(len(trees)),
         tree_round=None,
         stored_rounds=None,
-        intake=Intake(partial(encode, {})),
+        intake=Intake(partial(encode, {}, {})),
         comparison="<",
         cannot_predict=_NO_INTERCEPT,
     )

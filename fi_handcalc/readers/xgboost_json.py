@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..ensemble import Ensemble, Intake, Response
-from ..errors import MAX_FEATURES, MAX_OUTPUTS, HandCalcError, damaged, within_limit
+from ..errors import MAX_FEATURES, MAX_OUTPUTS, HandCalcError, damaged, only_known, within_limit
 from ..nodes import Array, Nodes, build_nodes
 from . import ubjson, xgboost_labels, xgboost_recipe
 
@@ -62,6 +62,7 @@ def read(document: dict[str, Any], config: dict[str, Any] | None = None) -> Ense
     trees = forest["trees"]
     if len(trees) == 0:
         raise HandCalcError("The model has no trees. Train it for at least one round.")
+    _check_fields(learner, forest)
     n_features = within_limit(int(sizes["num_feature"]), MAX_FEATURES, "features")
     n_outputs = max(int(sizes["num_class"]), int(sizes.get("num_target", 1)))
     within_limit(n_outputs, MAX_OUTPUTS, "outputs")
@@ -92,11 +93,17 @@ def read(document: dict[str, Any], config: dict[str, Any] | None = None) -> Ense
         tree_weight=np.asarray(weights, dtype=np.float32).astype(float),
         tree_round=tree_round,
         stored_rounds=int(tree_round[-1]) + 1,
-        intake=Intake(partial(xgboost_labels.encode, labels), named=bool(names), absent=np.nan),
+        intake=Intake(
+            partial(xgboost_labels.encode, labels, _highest_codes(nodes)),
+            named=bool(names),
+            spell=_feature_name,
+            absent=np.nan,
+        ),
         response=Response(
             objective,
             link,
             classifies=objective.startswith(("binary:", "multi:")),
+            predicts_y=not objective.startswith(("rank:", "survival:cox")),
             dtype=np.float32,
         ),
         comparison="<",
@@ -105,6 +112,52 @@ def read(document: dict[str, Any], config: dict[str, Any] | None = None) -> Ense
             xgboost_recipe.recipe, version, config or {"objective": learner["objective"]}
         ),
     )
+
+
+def _check_fields(learner: dict[str, Any], forest: dict[str, Any]) -> None:
+    """Each field listed here is either read, or follows from those that are."""
+    trees = forest["trees"]
+    parts = {
+        "the learner": (
+            [learner],
+            "attributes feature_names feature_types gradient_booster learner_model_param objective",
+        ),
+        "its parameters": (
+            [learner["learner_model_param"]],
+            "base_score boost_from_average num_class num_feature num_target",
+        ),
+        "the booster": ([learner["gradient_booster"]], "name model gbtree weight_drop"),
+        "the forest": (
+            [forest],
+            "cats gbtree_model_param iteration_indptr tree_info trees weight_drop",
+        ),
+        "a tree": (
+            trees,
+            "base_weights categories categories_nodes categories_segments categories_sizes "
+            "default_left id leaf_child_counts leaf_weights left_children loss_changes parents "
+            "right_children split_conditions split_indices split_type sum_hessian tree_param",
+        ),
+        "a tree's parameters": (
+            [tree["tree_param"] for tree in trees],
+            "num_deleted num_feature num_nodes size_leaf_vector",
+        ),
+    }
+    for where, (found, known) in parts.items():
+        only_known(found, known, where)
+    kinds = np.unique(np.concatenate([tree.get("split_type", []) for tree in trees]))
+    only_known([[f"{kind:g}" for kind in kinds]], "0 1", "split_type")  # numeric, categorical
+
+
+def _feature_name(label: Any) -> str:
+    return " ".join(map(str, label)) if isinstance(label, tuple) else str(label)  # a MultiIndex
+
+
+def _highest_codes(nodes: Nodes) -> dict[int, int]:
+    highest: dict[int, int] = {}
+    for node, codes in nodes.categories.items():
+        column = int(nodes.input[node])
+        highest[column] = int(codes.max(initial=highest.get(column, -1)))
+    return highest
 
 
 def just_below(threshold: Array) -> Array:

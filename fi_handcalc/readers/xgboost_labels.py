@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..errors import HandCalcError
 from ..nodes import Array
-from .labels import codes, distinct, is_category
+from .labels import checked_codes, distinct, is_category
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,9 @@ class NonAscii:
 
 Labels = dict[int, list[Any] | NonAscii | None]
 
+# XGBoost's numbers for the types of label that UBJSON lacks, and that it writes as signed ones.
+_UNSIGNED = {12: np.uint16, 14: np.uint32, 16: np.uint64}
+
 
 def stored_labels(learner: dict[str, Any], forest: dict[str, Any]) -> Labels:
     """For each categorical column, its labels in the order of their codes, or None if unsaved."""
@@ -64,6 +67,8 @@ def stored_labels(learner: dict[str, Any], forest: dict[str, Any]) -> Labels:
 def _unpack(entry: dict[str, Any]) -> list[Any] | NonAscii | None:
     values = np.asarray(entry.get("utf8_bytes", entry.get("values")))
     if "offsets" not in entry:
+        if entry.get("type") in _UNSIGNED:
+            values = values.astype(_UNSIGNED[entry["type"]])
         return distinct(values.tolist())
     text, offsets = values.astype(np.uint8).tobytes(), [int(at) for at in entry["offsets"]]
     if not text.isascii():
@@ -75,7 +80,8 @@ def _cut(text: bytes, offsets: list[int]) -> list[str]:
     return [text[start:end].decode() for start, end in pairwise(offsets)]
 
 
-def encode(stored: Labels, frame: pd.DataFrame) -> dict[int, Array]:
+def encode(stored: Labels, highest: dict[int, int], frame: pd.DataFrame) -> dict[int, Array]:
+    """`highest` is, for each column, the highest code that a split lists."""
     encoded = {}
     for position, labels in stored.items():
         column = frame.iloc[:, position]
@@ -85,7 +91,13 @@ def encode(stored: Labels, frame: pd.DataFrame) -> dict[int, Array]:
             if not is_category(column):
                 continue
             labels = list(column.cat.categories)  # XGBoost, too, can only trust their order
-        encoded[position] = codes(column, labels)
+            if len(labels) <= highest.get(position, -1):
+                raise HandCalcError(
+                    f"Column {column.name!r} has fewer categories than in training, so their codes "
+                    "have shifted, and the model does not store its labels. Give the column the "
+                    "training categories, in their order, with cat.set_categories."
+                )
+        encoded[position] = checked_codes(column, labels)
         if (unknown := encoded[position] == -1).any():
             raise HandCalcError(
                 f"Column {column.name!r} holds {column[unknown].tolist()[0]!r}, a category that "

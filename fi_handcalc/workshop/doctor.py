@@ -1,11 +1,12 @@
 """Try everything that the lessons rely on, and name the remedy for whatever fails."""
 
 import platform
-import re
 import sys
 from collections.abc import Callable
 from importlib import metadata
 from typing import Any
+
+from packaging.requirements import Requirement
 
 import fi_handcalc as fi
 
@@ -16,7 +17,6 @@ REMEDIES = {
     "libomp": "install the OpenMP runtime. On macOS: brew install libomp",
     "libgomp": "install the OpenMP runtime. On Debian or Ubuntu: sudo apt-get install libgomp1",
     "vcomp140": "install the Microsoft Visual C++ Redistributable",
-    "no locator available": "set NUMBA_CACHE_DIR to a folder that you can write to",
     "another Python": "run: python -m ipykernel install --sys-prefix, and unset JUPYTER_PATH",
 }
 
@@ -129,9 +129,11 @@ def _passes(name: str, check: Callable[[], object]) -> bool:
 
 
 def _version_differences() -> list[str]:
-    requirements = "\n".join(metadata.requires("fi-handcalc") or [])
     differences = []
-    for name, pinned in re.findall(r"(\S+)==(\S+); extra == .workshop.", requirements):
+    for requirement in map(Requirement, metadata.requires("fi-handcalc") or []):
+        if not (requirement.marker and requirement.marker.evaluate({"extra": "workshop"})):
+            continue
+        name, pinned = requirement.name, str(requirement.specifier).removeprefix("==")
         installed = next((d.version for d in metadata.distributions(name=name)), "not installed")
         if installed != pinned:
             differences.append(f"    {name} {installed} (workshop: {pinned})")
