@@ -116,3 +116,9 @@ def test_a_learning_rate_schedule_is_named_as_the_cause(library):
         )
     with pytest.raises(fi.HandCalcError, match="shrunk by 0.5, .* schedule"):
         fi.replay(model, X, y)
+
+
+@both
+def test_a_parameter_that_is_no_number_is_refused(library):
+    with pytest.raises(fi.HandCalcError, match="is 'slow'. Pass a number"):
+        fi.replay(*fitted(library), params={"learning_rate": "slow"})

@@ -1,12 +1,14 @@
 """LightGBM's training settings, as `replay` needs them."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..ensemble import Ensemble, Recipe
 from ..errors import HandCalcError, cannot_replay
+from .settings import number_in
 
 _LOSSES = {"regression": "squared", "binary": "logistic", "multiclass": "softmax"}
 _LOSSES |= {"poisson": "poisson"}
@@ -44,10 +46,7 @@ def recipe(
         )
     given = {_NAME_OF.get(k, k): v for k, v in (params or {}).items() if v is not None}
     settings: dict[str, Any] = (stored or {}) | given
-
-    def number(name: str, default: float = 0) -> float:
-        value = settings.get(name, default)
-        return float({"true": 1, "false": 0}.get(str(value).lower(), value))
+    number = partial(number_in, settings)
 
     fractions = [number(f"{side}bagging_fraction", 1) for side in ("", "pos_", "neg_")]
     obstacles = {

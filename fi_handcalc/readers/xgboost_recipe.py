@@ -1,12 +1,14 @@
 """XGBoost's training settings, as `replay` needs them."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..ensemble import Ensemble, Recipe
 from ..errors import HandCalcError, cannot_replay
+from .settings import number_in
 
 _LOSSES = {
     "reg:squarederror": "squared",
@@ -46,25 +48,26 @@ def recipe(
     for part in config["objective"].values():
         settings |= part if isinstance(part, dict) else {}
     settings |= {_ALIASES.get(k, k): v for k, v in (params or {}).items() if v is not None}
+    number = partial(number_in, settings)
 
-    if float(settings.get("subsample", 1)) < 1:
+    if number("subsample", 1) < 1:
         raise cannot_replay("row sampling (subsample) showed each tree a random part of the rows")
     constraints = settings.get("monotone_constraints", "")
     if "1" in str(list(constraints.values()) if isinstance(constraints, dict) else constraints):
         raise cannot_replay("monotone constraints bend its leaf values")
     loss = _LOSSES[objective]
     stand_in = _STAND_INS.get(loss) if version >= [3, 5] else None
-    max_step = float(settings.get("max_delta_step", 0.7 * (loss == "poisson" and not stand_in)))
+    max_step = number("max_delta_step", 0.7 * (loss == "poisson" and not stand_in))
     parallel_trees = np.count_nonzero(model.tree_round == 0) // model.n_outputs
     return Recipe(
         loss=loss,
-        learning_rate=float(settings.get("eta", 0.3)) / parallel_trees,
-        l1=float(settings.get("alpha", 0)),
-        l2=float(settings.get("lambda", 1)),
+        learning_rate=number("eta", 0.3) / parallel_trees,
+        l1=number("alpha", 0),
+        l2=number("lambda", 1),
         max_step=max_step,
         hessian_factor={"softmax": 2.0, "poisson": float(np.exp(max_step))}.get(loss, 1.0),
         hessian=stand_in,
-        positive_weight=float(settings.get("scale_pos_weight", 1)),
+        positive_weight=number("scale_pos_weight", 1),
         l1_in_capped_score=version >= [3, 4],
-        min_cover=float(settings.get("min_child_weight", 1)),
+        min_cover=number("min_child_weight", 1),
     )
