@@ -107,6 +107,8 @@ def test_a_model_trained_on_polars(library, labels, as_enum):
     params = {"cat_features": ["city"]} if library == "catboost" else {}
     if library != "lightgbm":  # which aborts the process on a polars category
         city = pl.Series(np.array(labels)[np.digitize(y, [-1, 1])])
+        if library == "xgboost" and XGBOOST >= (3, 3) and not as_enum:
+            pytest.skip("newer versions of XGBoost train only on an Enum")
         other = pl.String if library == "catboost" else pl.Categorical
         frame = frame.with_columns(city=city.cast(pl.Enum(labels) if as_enum else other))
     model = estimator(library, **params).fit(frame, pl.Series(y))

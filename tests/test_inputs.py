@@ -329,6 +329,9 @@ class TestOtherPeoplesFiles:
         model, random = fi.load(SHARED / name), np.random.RandomState(0)
         thresholds = fi.splits(model).dropna(subset="threshold").groupby("feature").threshold
         X = pd.DataFrame({feature: random.randint(0, 20, 100) for feature in model.feature_names})
+        if "adult" in name:  # its categories are words, so numbers pass only as new identifiers
+            X = X.apply(lambda _: np.arange(100))
+            X["workclass"] = random.choice(["Private", "State-gov", "Self-emp-inc"], 100)
         for feature, values in thresholds:
             if feature in X:
                 X[feature] = random.choice(values, 100) + random.choice([0, 0.01], 100)
