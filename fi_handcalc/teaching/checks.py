@@ -39,17 +39,18 @@ def _side_by_side(one: Any, other: Any, sides: tuple[str, str], decimals: int) -
     rows, size = dict(zip(sides, (ours, theirs), strict=True)), len(theirs)
     if isinstance(one, pd.Series) and len(one) == size:
         rows = {"": one.index.to_numpy(str)} | rows
-        if size > 6:  # do not spend the few columns on unused features
+        if size > 8:  # do not spend the few columns on unused features
             rows = {side: row[(ours != 0) | (theirs != 0)] for side, row in rows.items()}
+    shown = size if size <= 8 else 6
     cells = {
-        side: [f"{v:z.{decimals}f}" if isinstance(v, float) else str(v) for v in row[:6].tolist()]
-        for side, row in rows.items()
+        side: [f"{v:z.{decimals}f}" if isinstance(v, float) else str(v) for v in row.tolist()]
+        for side, row in ((side, row[:shown]) for side, row in rows.items())
     }
     if size == 1 == len(ours):
         return ": " + ", ".join(f"{side} {cells[side][0]}" for side in sides)
     width = max((len(cell) for row in cells.values() for cell in row), default=0)
     lines = [f"{side:>11}" + "".join(f"  {c:>{width}}" for c in row) for side, row in cells.items()]
-    return "\n".join([f" ({size:,} values)" if size > 6 else "", *lines])
+    return "\n".join([f" ({size:,} values)" if size > shown else "", *lines])
 
 
 def check(

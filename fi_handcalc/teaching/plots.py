@@ -13,7 +13,12 @@ def ranking(importance: pd.Series) -> str:
 
 
 def bars(
-    table: pd.DataFrame | pd.Series, *, title: str, alt: str | None = None, top: int = 12
+    table: pd.DataFrame | pd.Series,
+    *,
+    title: str,
+    alt: str | None = None,
+    top: int = 12,
+    one_scale: bool = False,
 ) -> Picture:
     """Bars for each column of `table`, whose rows are features. Only the `top` rows are drawn."""
     table = _leading(pd.DataFrame(table), top)
@@ -22,7 +27,7 @@ def bars(
     places = np.arange(len(table))
     for ax, (measure, values) in zip(axes[0], table.items(), strict=True):
         drawn = ax.barh(places, values, color=colours(table.index))
-        largest = values.abs().max() or 1
+        largest = np.nanmax(np.abs(table if one_scale else values)) or 1
         decimals = 0 if (values % 1 == 0).all() else max(0, 2 - int(np.floor(np.log10(largest))))
         texts = ax.bar_label(drawn, [""] * len(values), padding=3, fontsize=12)
         for label, value in zip(texts, values, strict=True):

@@ -19,6 +19,7 @@ def margin() -> Exercise:
         answer=digits_booster().predict(DMatrix(row))[0],
         by_hand=0.5 + first + second,
         decimals=3,
+        tolerance=5e-4,  # the leaves may have been rounded before they were added
         hint="Follow row 7 to one leaf in each tree. Add both leaves, and the base score.",
         mistakes={
             first + second: "Those are the right leaves. Every row also starts at the base score.",
@@ -40,6 +41,7 @@ def tie() -> Exercise:
         answer=digits_booster().predict(DMatrix(tied))[0],
         by_hand=0.5 + first + second,
         decimals=3,
+        tolerance=5e-4,  # the leaves may have been rounded before they were added
         hint="Walk both trees again with f52 = 5.5. Their roots have different thresholds.",
         mistakes={
             0.5 + sum(_leaves(row)): "The root asks whether f52 is strictly below 5.5. Is it?",
@@ -59,6 +61,7 @@ def walk() -> FunctionExercise:
         "row 4 in the lesson's tree 0": (shallow, X.iloc[[4]]),
         "a row exactly on the root's threshold": (shallow, X.iloc[[7]].assign(f52=5.5)),
         "a row whose f52 is missing": (shallow, X.iloc[[4]].assign(f52=np.nan)),
+        "a row with a 0, which is not a missing value": (deep, X.iloc[[0]].assign(f52=0.0)),
         "a complete row in a deeper tree": (deep, blanked.iloc[[3]]),
         "a row with a missing value in a deeper tree": (deep, blanked.iloc[[0]]),
     }
@@ -75,6 +78,9 @@ def walk() -> FunctionExercise:
     def tie_goes_left(tree: Tree, row: dict[str, Any]) -> float:
         return my_walk(tree, {name: v if v is None else v - 1e-9 for name, v in row.items()})
 
+    def zero_is_missing(tree: Tree, row: dict[str, Any]) -> float:
+        return my_walk(tree, {name: value or None for name, value in row.items()})
+
     each_its_own = 'Each split has its own side for a missing value: node["missing"].'
     return FunctionExercise(
         answer=my_walk,
@@ -83,6 +89,7 @@ def walk() -> FunctionExercise:
         mistakes={
             missing_goes("yes"): f"A missing value does not always answer yes. {each_its_own}",
             missing_goes("no"): f"A missing value does not always answer no. {each_its_own}",
+            zero_is_missing: "A pixel of 0 is not missing. Test with `value is None`.",
             tie_goes_left: "XGBoost asks <, not <=.",
         },
         working="A row now has three possible answers, and each is the key of a child. The test "

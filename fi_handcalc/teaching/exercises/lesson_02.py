@@ -26,17 +26,17 @@ def sum_of_covers() -> Exercise:
 
 
 def weighted_cover() -> Exercise:
-    weighted = digits_booster(data=DMatrix(*datasets.digits(), weight=[3] * ROWS))
+    weighted = digits_booster(data=DMatrix(*datasets.digits(), weight=[5] * ROWS))
     return Exercise(
         answer=weighted.get_score(importance_type="cover")["f52"],
-        by_hand=3 * ROWS,
+        by_hand=5 * ROWS,
         decimals=0,
         hint="How much data reaches a root now? And is `cover` a mean or a sum?",
         mistakes={
-            ROWS: "A row with weight 3 counts as three rows.",
-            6 * ROWS: "That is `total_cover`. `cover` is the mean over the two splits.",
+            ROWS: "A row with weight 5 counts as five rows.",
+            10 * ROWS: "That is `total_cover`. `cover` is the mean over the two splits.",
         },
-        working=f"Each row counts three times, so each root's cover is 3 × {ROWS}. `cover` is the "
+        working=f"Each row counts five times, so each root's cover is 5 × {ROWS}. `cover` is the "
         "mean over the two roots, which is the same number.",
     )
 

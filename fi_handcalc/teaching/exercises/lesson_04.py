@@ -64,7 +64,7 @@ def moved() -> Exercise:
             "b": "That could happen, but the accuracy is unchanged. Look at the second table.",
         },
         working="XGBoost's attribute is the mean gain, and LightGBM's the split count. A strong "
-        "yes-or-no feature gains much in each split, but is asked at most once on any path. On a "
-        f"made-up table of four features, such a one takes place {places[0]} in XGBoost's chart "
-        f"and place {places[1]} in LightGBM's.",
+        "yes-or-no feature gains much in each split, but offers only one question, so it is split "
+        "on rarely. On a made-up table of four features, such a one takes place "
+        f"{places[0]} in XGBoost's chart and place {places[1]} in LightGBM's.",
     )

@@ -25,15 +25,20 @@ def most_splits() -> Exercise:
 
 
 def stumps() -> Exercise:
-    gain = _importance("gain", num_leaves=2)
+    gain, usual = _importance("gain", num_leaves=2), _importance("gain")
+    counts = _importance("split", num_leaves=2)
+    before = 100 * usual["member"] / usual.sum()
     return Exercise(
-        answer=str(gain.idxmax()),
-        by_hand="member",
-        hint="Pass num_leaves=2 to `fit`, and take the name of the largest of `gain_shares`.",
-        mistakes={"noise_1000": "That is the leader with 31 leaves. Did you pass num_leaves=2?"},
-        working="`gain_shares(fit(X, y, num_leaves=2))` gives it "
-        f"{gain['member'] / gain.sum():.0%} of the gain. With one split in each tree there are far "
-        "fewer chances for luck to pile up. Cardinality bias and overfitting feed each other.",
+        answer=100 * gain["member"] / gain.sum(),
+        decimals=0,
+        hint="Pass num_leaves=2 to `fit`, and that model to `gain_shares`.",
+        mistakes={
+            before: "That is its share with 31 leaves. Did you pass num_leaves=2?",
+            100 * counts["member"] / counts.sum(): "That is its share of the splits.",
+        },
+        working=f"That is `gain_shares(fit(X, y, num_leaves=2))`, up from {before:.0f}%. With one "
+        "split in each tree there are far fewer chances for luck to pile up. Cardinality bias and "
+        "overfitting feed each other.",
     )
 
 

@@ -46,7 +46,7 @@ def weight() -> Exercise:
         by_hand=2 / 6,
         decimals=2,
         share=True,
-        hint="In how many of the six orders does area come first?",
+        hint="Area joins nothing when it comes first. Count those rows in the table of orders.",
         mistakes={
             1 / 4: "The plain mean is over the six orders, not over the four coalitions.",
             1 / 6: "That is the weight of one order. Area comes first in more than one.",

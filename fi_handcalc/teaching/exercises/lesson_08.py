@@ -10,7 +10,7 @@ from .models import abcd_model
 def all_columns() -> Exercise:
     model, X, y = abcd_model()
     measured = permutation_importance(
-        model, X, y, scoring="roc_auc", n_repeats=1000, random_state=0, feature_groups=[list(X)]
+        model, X, y, scoring="roc_auc", n_repeats=150, random_state=0, feature_groups=[list(X)]
     )
     return Exercise(
         answer=0.974 - 0.5,
@@ -21,6 +21,7 @@ def all_columns() -> Exercise:
         hint="With all columns shuffled, the predictions are unrelated to the labels. What is AUC?",
         mistakes={
             0.5: "That is where AUC ends up. The question asks how far it drops.",
+            0.5 - 0.974: "That is the right size. An importance is the drop, a positive number.",
             0.974: "A useless model does not score 0. What does a coin score?",
         },
         working="Each row gets another row's prediction, which says nothing about its own label. "
@@ -47,16 +48,20 @@ def shuffle() -> FunctionExercise:
     def whole_rows(table: pd.DataFrame, columns: list[str], order: Array) -> pd.DataFrame:
         return table.iloc[order]
 
+    def renumbered(table: pd.DataFrame, columns: list[str], order: Array) -> pd.DataFrame:
+        return table.assign(**table[columns].iloc[order].reset_index(drop=True))
+
     def backwards(table: pd.DataFrame, columns: list[str], order: Array) -> pd.DataFrame:
         return my_shuffle(table, columns, np.argsort(order))
 
     return FunctionExercise(
         answer=my_shuffle,
         cases=cases,
-        hint="Copy the table, and set each listed column to its own values, taken in `order`.",
+        hint="Copy the table, and set each listed column to its `.to_numpy()`, indexed by `order`.",
         mistakes={
             realigned: "Nothing moved: pandas put each value back by its index. Use .to_numpy().",
             whole_rows: "That moves whole rows. The columns that are not listed must stay.",
+            renumbered: "pandas matches by index, which need not be 0, 1, 2. Use .to_numpy().",
             backwards: "A row takes its value from `order`, and does not send it there.",
         },
         working="One order serves every listed column, so pairs stay together. `.to_numpy()` "

@@ -8,17 +8,19 @@ from .models import LIGHTGBM, abcd_model
 
 
 def without_b() -> Exercise:
-    gain = _gain(abcd_model("ACD")[0])
+    gain, with_b = _gain(abcd_model("ACD")[0]), _gain(abcd_model()[0])
+    now, before = 100 * gain / gain.sum(), 100 * with_b / with_b.sum()
     return Exercise(
-        answer=str(gain.idxmax()),
-        by_hand="A",
+        answer=now["A"],
+        decimals=0,
         hint='Take `X, y = recipe(seed=21)`, and pass `X.drop(columns="B")` to `experiment`.',
         mistakes={
-            "B": "B has been dropped, so this model never sees it.",
-            "C": "C was second while B was there. Who inherits B's gain?",
+            before["A"]: "That is its share while B is there. Train again without B.",
+            100 * with_b["A"] / with_b.drop("B").sum(): "Drop B from the data, not the result.",
         },
-        working=f"Without B, A gains {gain['A']:,.0f} and C {gain['C']:,.0f}. A was never the "
-        "weaker feature. It had only lost the early roots to its copy.",
+        working=f"With B there, A had {before['A']:.0f}% and C {before['C']:.0f}%. Without it, C "
+        f"has {now['C']:.0f}% and A inherits the rest of the twins' gain. It was never the weaker "
+        "feature, and had only lost the early roots to its copy.",
     )
 
 
@@ -30,16 +32,15 @@ def as_a_pair() -> Exercise:
     gains = pd.DataFrame(tables)
     ratio = (gains["A"] + gains["B"]) / gains["C"]
     return Exercise(
-        answer=int((ratio > 1).sum()),
-        by_hand=20,
-        decimals=0,
-        hint='For each table in runs["true twins"][:20], add the gains of A and B. Compare with C.',
+        answer=ratio.min(),
+        decimals=1,
+        hint='For each table in runs["true twins"][:20], add the gains of A and B. Divide by C\'s.',
         mistakes={
-            int((gains["A"] > gains["C"]).sum()): "That is A by itself. Add B's gain to it.",
-            100: "The question asks about the first 20 tables only.",
+            (gains["A"] / gains["C"]).min(): "That is A by itself. Add B's gain to it.",
+            ratio.mean(): "That is the mean ratio. The question asks for the smallest.",
         },
-        working=f"The pair has between {ratio.min():.1f} and {ratio.max():.1f} times the gain of "
-        "C. What the twins earn together is stable, and only its division is luck.",
+        working=f"The pair always has between {ratio.min():.1f} and {ratio.max():.1f} times the "
+        "gain of C. What the twins earn together is stable, and only its division is luck.",
     )
 
 
