@@ -6,10 +6,12 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 import pytest
-from lessons import LESSONS, exercise_names, read, tagged
+from lessons import LESSONS, complaints, exercise_names, read, run, tagged
+from nbformat.v4 import new_code_cell
 
 import fi_handcalc as fi
 from fi_handcalc.teaching import FunctionExercise, exercise
+from fi_handcalc.teaching.marking import WrittenExercise
 
 NAMES = [name for path in LESSONS for name in exercise_names(read(path))]
 
@@ -22,12 +24,16 @@ def test_the_solution_as_shown_is_right(name):
         scope = {"np": np, "pd": pd, "permutations": permutations}  # what the lessons import
         exec(re.search(r"```python\n(.*)```", solution, re.DOTALL)[1], scope)
         shown = scope[exercise(name).answer.__name__]
+    elif isinstance(exercise(name), WrittenExercise):
+        assert exercise(name).verdict(solution).startswith("It names all")
+        assert exercise(name).verdict("Ship it.").startswith("Not yet")
+        return
     else:
         shown = re.match(r"\*\*Answer: (.+?)\.\*\*", solution)[1]
     assert exercise(name).verdict(shown).startswith("Right")
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [name for name in NAMES if name != "15.advice"])
 def test_each_likely_mistake_gets_its_own_hint(name):
     mistakes = exercise(name).mistakes
     assert mistakes
@@ -50,6 +56,15 @@ def test_the_decimals_in_a_question_are_those_of_its_working(path):
         question = lesson.cells[lesson.cells.index(cell) - 1].source.split("**Exercise")[1]
         given = re.findall(r"\d+\.\d+", question)
         assert [number for number in given if number not in exercise(name).solution()] == [], name
+
+
+def test_the_cases_solutions_run_in_its_notebook(tmp_path):
+    lesson = read(LESSONS[15])
+    solutions = "".join(exercise(name).solution() for name in exercise_names(lesson))
+    pasted = [new_code_cell(code) for code in re.findall(r"```python\n(.*?)```", solutions, re.S)]
+    lesson.cells += pasted
+    assert complaints(run(lesson, tmp_path)) == []
+    assert len(pasted) == 5 and all(cell.outputs for cell in pasted)
 
 
 def test_a_mistyped_name_is_refused():

@@ -147,6 +147,11 @@ def test_its_links_lead_somewhere(path, lesson):
     assert [link for link in links if not (path.parent / link).exists()] == []
 
 
+def test_the_readme_gives_each_lessons_own_minutes(path, lesson):
+    minutes = re.search(r"\*\*Time:\*\* (\d+) minutes", lesson.cells[0].source)[1]
+    assert re.search(rf"{path.name}\) .* {minutes} \|", (ROOT / "README.md").read_text("utf-8"))
+
+
 @pytest.mark.parametrize(("this", "following"), list(pairwise(LESSONS)), ids=lambda p: p.name[:2])
 def test_each_lesson_links_to_the_next(this, following):
     assert any(f"]({following.name})" in cell.source for cell in read(this).cells)

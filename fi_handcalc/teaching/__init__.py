@@ -4,7 +4,7 @@ from . import datasets
 from .checks import check, claim
 from .exercises import exercise
 from .marking import Exercise, FunctionExercise
-from .pictures import Picture, colour, figure, show
+from .pictures import Picture, colour, figure, show, show_pyplot
 from .plots import bars, rank_chart, ranking
 from .trees import draw_tree
 
@@ -23,4 +23,5 @@ __all__ = [
     "rank_chart",
     "ranking",
     "show",
+    "show_pyplot",
 ]

@@ -184,7 +184,7 @@ class FunctionExercise(_Marked):
 
     def solution(self) -> str:
         """The working, and then the function."""
-        return f"{self.working}\n\n```python\n{_as_taught(self.answer)}\n```"
+        return f"{self.working}\n\n```python\n{as_taught(self.answer)}\n```"
 
     def verdict(self, attempt: Any) -> str:
         """The sentence that `check` prints."""
@@ -196,7 +196,7 @@ class FunctionExercise(_Marked):
             try:
                 results.append(attempt(*arguments))
             except Exception as error:
-                return _failure(case, error)
+                return f"{_failure(case, error)} Hint: {self.hint}"
             if results[-1] is ...:
                 return UNTRIED
             if results[-1] is None:
@@ -212,13 +212,44 @@ class FunctionExercise(_Marked):
         """The hint of the likely mistake that gives these very results, or else the usual one."""
         for mistake, hint in self.mistakes.items():
             theirs = [mistake(*copy.deepcopy(case.arguments)) for case in self.cases]
-            if all(_agrees(*pair, self.TOLERANCE) for pair in zip(results, theirs, strict=True)):
+            pairs = zip(results, theirs, strict=True)
+            if all(_agrees(*pair, self.TOLERANCE) for pair in pairs):
                 return hint
         return self.hint
 
 
+class WrittenExercise(_Marked):
+    """A question whose answer is a few sentences. Only what they mention can be checked.
+
+    `mentions` leads from each word that a good answer uses to a description of it that gives
+    nothing away. `working` is a model answer.
+    """
+
+    def __init__(self, *, mentions: Mapping[str, str], working: str) -> None:
+        self.mentions, self.working = mentions, working
+
+    def solution(self) -> str:
+        """The model answer."""
+        return self.working
+
+    def verdict(self, attempt: Any) -> str:
+        """The sentence that `check` prints."""
+        if attempt is ... or (isinstance(attempt, str) and not attempt.strip(" .\n")):
+            return UNTRIED
+        if (text := name_meant(attempt)) is None:
+            return f"Not yet. The answer is text in quotes, not {_kind(attempt)}."
+        absent = [what for word, what in self.mentions.items() if str(name_meant(word)) not in text]
+        if absent:
+            return f"Not yet. Name {'; '.join(absent)}."
+        return "It names all that it should. For what it says, compare it with the solution."
+
+
 def _agrees(attempt: Any, target: Any, tolerance: float) -> bool:
     try:
+        if isinstance(attempt, pd.DataFrame) and isinstance(target, pd.DataFrame):
+            attempt, target = attempt.sort_index(axis=1), target.sort_index(axis=1)
+            if attempt.equals(target):  # which, unlike numbers, allows for missing values
+                return True
         return same(attempt, target, tolerance)
     except (ValueError, TypeError):  # an attempt that is not even the right kind of thing
         return False
@@ -237,7 +268,8 @@ def _failure(case: Case, error: Exception) -> str:
 
 def _difference(case: Case, result: Any) -> str:
     if not isinstance(case.expected, Real):
-        return f"For {case.words}, your function gives another result than it should."
+        lines = [f"For {case.words}, your function gives", result, "and it should give"]
+        return "".join(f"{line}\n" for line in [*lines, case.expected])
     got = f"{float(result):.6g}" if isinstance(result, Real) else _kind(result)
     should = f"{float(case.expected):.6g}"
     return f"For {case.words}, your function gives {got}, and it should give {should}."
@@ -253,7 +285,7 @@ def _kind(thing: Any) -> str:
     return "a function" if callable(thing) else f"a {type(thing).__name__}"
 
 
-def _as_taught(function: Callable[..., Any]) -> str:
+def as_taught(function: Callable[..., Any]) -> str:
     """A function's source without its type annotations, as the lessons write theirs."""
     _, body = inspect.getsource(function).split(":\n", 1)
     parameters = ", ".join(inspect.signature(function).parameters)

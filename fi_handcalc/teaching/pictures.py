@@ -1,5 +1,6 @@
 """The course's look: one type size, a colour for each feature, and PNG figures with alt text."""
 
+import re
 import textwrap
 import zlib
 from collections import Counter
@@ -28,10 +29,10 @@ _WORN_BY = {
     BLUE: "A f52 area member spend_this_year species",
     ORANGE: "B f36 rooms pages_per_visit flipper_length_mm",
     GREEN: "C f27 age discount bill_length_mm",
-    PINK: "f29 ward items_viewed sex",
+    PINK: "f29 ward floor items_viewed sex",
     RED: "days_since_login island",
-    SKY: "f12 bill_depth_mm",
-    GREY: "D noise noise_2 noise_10 noise_1000 year",
+    SKY: "f12 lift bill_depth_mm",
+    GREY: "D noise year",
 }
 _COLOURS = {feature: shade for shade, features in _WORN_BY.items() for feature in features.split()}
 LABEL_WIDTH, LABEL_LINES, TITLE_WIDTH = 24, 3, 72
@@ -73,12 +74,16 @@ def labels(names: Iterable[Any]) -> list[str]:
 
 def colour(feature: Any) -> str:
     """The colour that a feature has throughout the course."""
-    return _COLOURS.get(feature) or PALETTE[zlib.crc32(str(feature).encode()) % len(PALETTE)]
+    return _worn_by(feature) or PALETTE[zlib.crc32(str(feature).encode()) % len(PALETTE)]
 
 
 def colours(features: Iterable[Any]) -> list[str]:
     """Colours for one chart. Features from outside the course take the palette in turn."""
-    return [_COLOURS.get(name, spare) for name, spare in zip(features, cycle(PALETTE))]
+    return [_worn_by(name) or spare for name, spare in zip(features, cycle(PALETTE))]
+
+
+def _worn_by(feature: Any) -> str | None:
+    return _COLOURS.get(re.sub(r"_\d+$", "", str(feature)))  # ward_3 wears the ward's colour
 
 
 @dataclass(frozen=True)
@@ -116,11 +121,45 @@ def figure(columns: int = 1, *, size: tuple[float, float] = (8, 3.8), **options:
 
 def show(fig: Figure, title: str, *, alt: str | None = None) -> Picture:
     """Finish a figure. `title` states its finding; `alt` adds what a screen reader cannot see."""
+    for text in fig.findobj(Text):
+        text.set_parse_math(False)  # a name with two dollar signs is still only a name
+    return _finished(fig, title, alt, x=0.01)
+
+
+def show_pyplot(title: str, *, alt: str | None = None) -> Picture:
+    """Finish the figure that another package, such as shap, has drawn with pyplot.
+
+    Parameters
+    ----------
+    title, alt
+        As for `show`.
+
+    Returns
+    -------
+    Picture
+        The figure, which pyplot then no longer holds.
+
+    Examples
+    --------
+    >>> from matplotlib import pyplot
+    >>> from fi_handcalc.teaching import show_pyplot
+    >>> _ = pyplot.plot([1, 2, 4])
+    >>> show_pyplot("It doubles")
+    <Figure: It doubles>
+    """
+    from matplotlib import pyplot
+
+    fig = pyplot.gcf()
+    pyplot.close(fig)
+    drawn, (width, height) = fig.get_tightbbox(), fig.get_size_inches()
+    return _finished(fig, title, alt, x=drawn.x0 / width, y=drawn.y1 / height + 0.02, va="bottom")
+
+
+def _finished(fig: Figure, title: str, alt: str | None, **place: Any) -> Picture:
     heading = "\n".join(wrapped(title, TITLE_WIDTH))
-    fig.suptitle(heading, fontsize=14, fontweight="bold", x=0.01, ha="left")
+    fig.suptitle(heading, fontsize=14, fontweight="bold", ha="left", parse_math=False, **place)
     for text in fig.findobj(Text):
         text.set_fontfamily(list(fonts()))
-        text.set_parse_math(False)  # a name with two dollar signs is still only a name
     png = BytesIO()
     options: dict[str, Any] = {"dpi": 180, "facecolor": "white", "metadata": {"Software": None}}
     fig.savefig(png, format="png", bbox_inches="tight", **options)  # grows to fit every label

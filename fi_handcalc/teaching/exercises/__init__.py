@@ -9,11 +9,11 @@ from functools import cache
 from importlib import import_module
 
 from ...errors import HandCalcError
-from ..marking import Exercise, FunctionExercise
+from ..marking import Exercise, FunctionExercise, WrittenExercise
 
 
 @cache
-def exercise(name: str) -> Exercise | FunctionExercise:
+def exercise(name: str) -> Exercise | FunctionExercise | WrittenExercise:
     """One of the course's exercises, by its lesson and its name.
 
     >>> exercise("00.in_use").check(4)
