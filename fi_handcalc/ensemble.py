@@ -35,6 +35,7 @@ class Intake:
     absent: float = 0.0  # the value of an entry that a sparse matrix leaves out
     missing: float = np.nan  # a value that stands for "missing"
     labels_in_arrays: bool = False  # otherwise an array's categories are already codes
+    misread_by_library: bool = False  # its own predict may match these labels wrongly
 
 
 @dataclass(frozen=True, eq=False)

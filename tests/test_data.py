@@ -22,6 +22,7 @@ from models import (
     refused,
     saved,
 )
+from sklearn.metrics import r2_score
 
 import fi_handcalc as fi
 from fi_handcalc.data import checked, per_row
@@ -114,7 +115,9 @@ def test_a_model_trained_on_polars(library, labels, as_enum):
     model = estimator(library, **params).fit(frame, pl.Series(y))
     assert_close(fi.predict_margin(model, frame), library_margin(model, frame))
     assert_close(fi.predict_margin(model, frame[5:6]), library_margin(model, frame)[5:6])
-    assert fi.verify(model, frame, y).agrees.all()
+    assert_verified(model, frame, y, compared=["margin", "shap_values", "permutation_importance"])
+    by_function = shuffled(model, frame, y, scoring=lambda m, X, y: r2_score(y, m.predict(X)))
+    assert_close(by_function, shuffled(model, frame, y))
 
 
 def test_y_and_weights_are_matched_to_the_rows_by_their_index():
@@ -188,6 +191,8 @@ def test_a_file_takes_text_labels_only_in_an_order_that_its_predictions_fit(
     path = saved(model, tmp_path / "m")
     with refused(re.escape(f"but rather {names}")):
         shuffled(path, X, np.array(names)[y])
+    with refused("sorted order"):
+        fi.replay(path, X, np.array(names)[y], params={})
     pd.testing.assert_frame_equal(shuffled(path, X, np.sort(names)[y]), shuffled(path, X, y))
 
 

@@ -86,7 +86,7 @@ def permutation_importance(
         falls = _falls_by_rewalking(score, walker, columns, shuffles, n_repeats)
     else:
         estimator = source
-        if not hasattr(source, "fit"):
+        if not hasattr(source, "fit") or model.intake.misread_by_library:
             estimator = DataEstimator(model, y, partial(predict_margin, model))
         score_of = partial(scorer, estimator, y=y, sample_weight=weight)
         donors = list(islice(shuffles, n_repeats))

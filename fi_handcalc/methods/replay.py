@@ -11,6 +11,7 @@ from ..ensemble import Recipe
 from ..errors import HandCalcError, cannot_replay
 from ..nodes import Array
 from ..readers import load
+from .classes import with_classes
 from .losses import Loss
 from .predict import Walker
 from .shared import in_threads, row_chunks
@@ -48,7 +49,10 @@ def replay(
     if model.recipe is None:
         raise cannot_replay(f"{model.library} stores no gain or cover")
     recipe, nodes, n_rows = model.recipe(model, params), model.nodes, len(walker.table)
-    loss = Loss(model, recipe, per_row(y, X, "y"), row_weights(sample_weight, X))
+    y = per_row(y, X, "y")
+    if y.dtype.kind not in "fiub":  # numbers may be soft labels, which are no classes
+        model = with_classes(walker, y)
+    loss = Loss(model, recipe, y, row_weights(sample_weight, X))
     G, H, size = (nodes.sum_up(sums) for sums in _leaf_sums(walker, loss))
 
     step, score = _step_and_score(G, H, recipe.l2 + recipe.extra_l2, recipe)

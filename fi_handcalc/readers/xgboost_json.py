@@ -98,6 +98,7 @@ def read(document: dict[str, Any], config: dict[str, Any] | None = None) -> Ense
             named=bool(names),
             spell=_feature_name,
             absent=np.nan,
+            misread_by_library=any(isinstance(v, xgboost_labels.NonAscii) for v in labels.values()),
         ),
         response=Response(
             objective,

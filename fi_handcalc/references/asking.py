@@ -70,7 +70,7 @@ class Reference:
         if self.model.intake.positions:
             raise CannotCompare("the estimator needs the columns that the model has dropped")
         estimator, X = self.source, aligned(self.model, X)
-        if not hasattr(estimator, "score") or self._estimator_misreads(X):
+        if not hasattr(estimator, "score") or self.model.intake.misread_by_library:
             estimator = DataEstimator(with_classes(Walker(self.model, X), y), y, self.margin)
         if has_unsorted_classes(estimator):
             options = options | {"scoring": Scorer(options["scoring"])}
@@ -79,9 +79,6 @@ class Reference:
                 "order for granted, and would match probabilities to the wrong classes"
             )
         return permutation_importance(estimator, X, y, **options).importances
-
-    def _estimator_misreads(self, X: Any) -> bool:
-        return False
 
     @staticmethod
     def _by_output(contributions: Any, n_rows: int, n_features: int) -> Array:

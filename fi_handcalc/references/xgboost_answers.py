@@ -53,12 +53,9 @@ class XGBoostReference(Reference):
         scores = self.booster[: self.model.rounds].get_score(importance_type=kind)
         return np.array([scores.get(name, 0) for name in self.model.feature_names])
 
-    def _estimator_misreads(self, X: Any) -> bool:
-        return isinstance(X, pd.DataFrame) and _has_non_ascii_categories(X)
-
     def _input(self, X: Any) -> Any:
         X = aligned(self.model, X)
-        if not self._estimator_misreads(X):
+        if not (self.model.intake.misread_by_library and isinstance(X, pd.DataFrame)):
             return X
         note = "XGBoost given the categories' codes, as it can misread non-ASCII labels"
         self.notes |= dict.fromkeys(("margin", "shap_values", "permutation_importance"), note)
@@ -103,8 +100,3 @@ class XGBoostReference(Reference):
         values = self._by_output(values, len(values), len(self.model.feature_names))
         values[:, -1] += self._intercept(X)
         return values
-
-
-def _has_non_ascii_categories(X: pd.DataFrame) -> bool:
-    columns = (column for _, column in X.select_dtypes("category").items())
-    return any(not str(label).isascii() for column in columns for label in column.cat.categories)
