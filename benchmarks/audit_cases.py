@@ -110,6 +110,16 @@ def time_ordered(seed: int) -> Case:
     return Case(LGBMRegressor(**SMALL), X, signal + draws[:, 12])
 
 
+def drifting(seed: int) -> Case:
+    """The independent columns and part of the noise are random walks, which correlate by chance."""
+    case = graded(seed, rows=800)
+    walks = np.random.default_rng(seed + 1).normal(size=(800, 4)).cumsum(axis=0) / 20
+    case.X[INDEPENDENT] = walks[:, :3]
+    case.X.index = pd.date_range("2020-01-01", periods=800)
+    case.y += walks[:, 3]
+    return case
+
+
 HARD = [
     few_rows,
     overfitting,
@@ -122,4 +132,5 @@ HARD = [
     by_median_error,
     grouped,
     time_ordered,
+    drifting,
 ]

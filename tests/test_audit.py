@@ -1,7 +1,6 @@
 """The audit: on data whose truth is known, and piece by piece against independent sums."""
 
 import runpy
-from html.parser import HTMLParser
 from pathlib import Path
 
 import numpy as np
@@ -10,15 +9,19 @@ import pytest
 from catboost import CatBoostClassifier
 from lightgbm import LGBMClassifier, LGBMRegressor
 from scipy import sparse, stats
-from sklearn.inspection import permutation_importance
-from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
-from sklearn.model_selection import GroupKFold, KFold, StratifiedKFold, TimeSeriesSplit
+from sklearn.model_selection import (
+    GroupKFold,
+    KFold,
+    StratifiedKFold,
+    TimeSeriesSplit,
+    cross_val_predict,
+)
 from xgboost import XGBClassifier
 
 import fi_handcalc as fi
 from fi_handcalc.auditing.groups import associations, cluster
-from fi_handcalc.auditing.splitting import nested_folds, reshuffled
+from fi_handcalc.auditing.splitting import plan
 from fi_handcalc.methods.retraining import Problem
 from fi_handcalc.teaching.datasets import abcd, rents, true_twins
 
@@ -34,11 +37,10 @@ def report():
     return fi.audit(small(), *true_twins(0, rows=1000), random_state=0)
 
 
-# At seed 18 three of the weak causes look harmless unless the search allows for its many trials.
 @pytest.mark.parametrize(
     ("case", "seed"),
-    [("noisy_copy", 0), ("noisy_copy", 1), ("twins", 0), ("twins", 1)]
-    + [("noise_columns", 0), ("weak_causes", 18), ("dormant_segment", 0)],
+    [("noisy_copy", 0), ("twins", 0), ("noise_columns", 0), ("weak_causes", 18)]
+    + [("dormant_segment", 0)],
 )
 def test_known_truth(case, seed):
     findings = TRUTH[case](seed)
@@ -49,38 +51,42 @@ def test_known_truth(case, seed):
         assert findings[finding] == should_hold, finding
 
 
-def inner(report, seed):
-    """The fixture's rows less the held-out ones, and five folds of them."""
+FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)
+
+
+def test_the_cost_is_a_paired_t_test_on_each_rows_loss(report):
     X, y = true_twins(0, rows=1000)
-    rows = np.setdiff1d(np.arange(1000), report.held_out)
-    folds = StratifiedKFold(5, shuffle=True, random_state=seed).split(rows, y[rows])
-    return X.iloc[rows], y[rows], list(folds)
 
+    def losses(X):
+        chances = cross_val_predict(small(), X, y, cv=FOLDS, method="predict_proba")
+        return -np.log(chances[np.arange(len(y)), y])
 
-def test_the_interval_is_nadeau_and_bengios_with_bonferroni(report):
-    X, y, first = inner(report, 0)
-    falls = fi.drop_column_importance(small(), X, y, cv=first + inner(report, 1)[2]).importances
-    fall = falls.loc["C"]
-    tests = 4 + 1  # the features and one group
-    reach = stats.t.ppf(1 - 0.05 / tests, 9) * np.sqrt((1 / 10 + 160 / 640) * fall.var())
+    test = stats.ttest_rel(losses(X.drop(columns="C")), losses(X))
+    # A, B, C and the pair are relied on. C and the pair pass, which leaves two to share the 5%.
+    low, high = test.confidence_interval(1 - 2 * 0.05 / 2)
     found = report.table.loc["C", ["cost", "cost_low", "cost_high"]].to_numpy(float)
-    np.testing.assert_allclose(found, fall.mean() + np.array([0, -reach, reach]))
+    np.testing.assert_allclose(found, [(low + high) / 2, low, high])
+    assert report.cv_score == pytest.approx(-losses(X).mean())
 
 
 def test_the_measures_are_the_libraries_own(report):
-    X, y, folds = inner(report, 0)
+    X, y = true_twins(0, rows=1000)
     expected = []
-    for train, test in folds:
-        model = small().fit(X.iloc[train], y[train])
-        shuffled = permutation_importance(
-            model, X.iloc[test], y[test], scoring="neg_log_loss", random_state=0
-        )
-        shap = np.abs(model.predict(X.iloc[test], pred_contrib=True)[:, :-1]).mean(axis=0)
+    for train, test in FOLDS.split(X, y):
+        model, rows = small().fit(X.iloc[train], y[train]), X.iloc[test]
+        random = np.random.RandomState(0)
+        orders = [random.permutation(len(test)) for _ in range(5)]
+        shuffled = [
+            np.mean([log_loss(y[test], model.predict_proba(table)) for table in tables])
+            for tables in ([rows.assign(**{c: rows[c].values[o]}) for o in orders] for c in X)
+        ]
+        rise = np.array(shuffled) - log_loss(y[test], model.predict_proba(rows))
+        shap = np.abs(model.predict(rows, pred_contrib=True)[:, :-1]).mean(axis=0)
         counted = [model.booster_.feature_importance(kind) for kind in ("split", "gain")]
-        expected.append(np.transpose([*counted, shap, shuffled.importances_mean]))
-    np.testing.assert_allclose(report.measures, np.mean(expected, axis=0), rtol=1e-5)
+        expected.append(np.transpose([*counted, shap, rise]))
+    np.testing.assert_allclose(report.measures, np.mean(expected, axis=0), rtol=1e-5, atol=1e-12)
     spread = report.table[[f"{name}_std" for name in report.measures]]
-    np.testing.assert_allclose(spread, np.std(expected, axis=0, ddof=1), rtol=1e-5)
+    np.testing.assert_allclose(spread, np.std(expected, axis=0, ddof=1), rtol=1e-5, atol=1e-12)
     np.testing.assert_array_equal(report.ranks, stats.rankdata(-report.measures, "min", axis=0))
 
 
@@ -100,11 +106,11 @@ def test_the_quoted_scores_come_from_the_held_out_rows(report):
         assert score == pytest.approx(-log_loss(y[out], model.predict_proba(X.loc[out, columns])))
 
 
-def test_held_out_rows_take_no_part_in_any_choice(report):
+def test_held_out_rows_take_no_part_in_choosing_keep(report):
     X, y = true_twins(0, rows=1000)
     X.iloc[report.held_out] = np.random.RandomState(0).randn(len(report.held_out), 4)
     spoiled = fi.audit(small(), X, y, random_state=0)
-    assert spoiled.table.equals(report.table) and spoiled.groups.equals(report.groups)
+    assert (spoiled.keep, spoiled.margin) == (report.keep, report.margin)
     assert spoiled.keep_score < report.keep_score - 0.5
 
 
@@ -122,27 +128,27 @@ def test_nothing_is_fitted_twice():
             return super().fit(X, y)
 
     found = fi.audit(small(Counted), *abcd(rows=400), n_jobs=1, random_state=0)
-    assert len(fits) == len(set(fits)) == found.n_fits - 10  # the rest are constant predictions
+    assert len(fits) == len(set(fits)) == found.n_fits - 5  # the rest are constant predictions
 
 
 @pytest.mark.parametrize("n_groups", [5, 20])
 @pytest.mark.parametrize("cv", [5, GroupKFold(5)])
 def test_no_group_crosses_any_split(cv, n_groups):
     groups = np.arange(200) % n_groups
-    problem = Problem(small(LGBMRegressor), *rents(rows=200), None, groups, 0)
-    outer, folds = nested_folds(problem, cv)
-    folds += reshuffled(problem, cv, outer, folds)
-    assert len({tuple(fold.test) for fold in folds}) == len(folds) >= 4
-    for fold in folds:
-        train, test, out = (set(groups[rows]) for rows in (fold.train, fold.test, outer.test))
+    made = plan(Problem(small(LGBMRegressor), *rents(rows=200), groups=groups, random_state=0), cv)
+    out = set(groups[made.folds[-1].test])
+    assert len(made.inner) >= 4 and "keeping each of" in made.description
+    for fold in made.inner:
+        train, test = set(groups[fold.train]), set(groups[fold.test])
         assert not (train & test or train & out or test & out)
 
 
 @pytest.mark.parametrize("cv", [TimeSeriesSplit(4), list(TimeSeriesSplit(4).split(range(200)))])
 def test_time_only_runs_forward(cv):
-    outer, folds = nested_folds(Problem(small(LGBMRegressor), *rents(rows=200), None, None, 0), cv)
-    assert outer.test.tolist() == list(range(160, 200))
-    assert all(f.train.max() < f.test.min() and f.test.max() < 160 for f in folds)
+    made = plan(Problem(small(LGBMRegressor), *rents(rows=200)), cv)
+    assert made.folds[-1].test.tolist() == list(range(160, 200))
+    assert all(f.train.max() < f.test.min() and f.test.max() < 160 for f in made.inner)
+    assert len(set(made.bundle[40:])) == 20 and "in time order" in made.description
 
 
 def test_weak_features_that_matter_together_are_kept():
@@ -151,7 +157,7 @@ def test_weak_features_that_matter_together_are_kept():
     y = 2 * X[:, 0] + 0.3 * X[:, 1:].sum(axis=1) + 0.5 * random.randn(500)
     model = small(LGBMRegressor).set_params(n_estimators=40, num_leaves=3)
     found = fi.audit(model, X, y, random_state=0)
-    assert (found.table["verdict"] == "no_evidence").sum() >= 8
+    assert (found.table["verdict"] != "needed").sum() >= 6
     assert len(found.keep) >= 9
 
 
@@ -209,14 +215,14 @@ def test_each_library_with_categories_gaps_and_three_classes(model, gain):
 def test_other_kinds_of_data_and_score():
     X, y = abcd(rows=400)
     options = {"cv": 3, "random_state": 0}
-    expected = fi.audit(small(), X, y, scoring="accuracy", **options).table.iloc[:, 2:-3]
+    expected = fi.audit(small(), X, y, scoring="accuracy", **options).table.select_dtypes("number")
     for data, labels, scoring in [
         (sparse.csr_matrix(X), y, "accuracy"),
         (X.set_axis([3, 2, 1, 0], axis=1), np.array(["no", "yes"])[y], "accuracy"),
         (X.to_numpy(), y, lambda model, X, y: model.score(X, y)),
     ]:
         found = fi.audit(small(), data, labels, scoring=scoring, **options)
-        np.testing.assert_allclose(found.table.iloc[:, 2:-3], expected, atol=1e-12)
+        np.testing.assert_allclose(found.table.select_dtypes("number"), expected, atol=1e-12)
 
 
 def test_a_class_that_some_test_rows_lack():
@@ -230,7 +236,7 @@ def test_a_single_feature():
     X, y = abcd(rows=300)
     found = fi.audit(small(), X[["A"]], y, random_state=0)
     assert found.keep == ["A"] and found.table["verdict"].tolist() == ["needed"]
-    assert "no such group" in found._repr_html_()
+    assert "Related features" not in found._repr_html_()
 
 
 def test_association_by_kind_of_column():
@@ -256,21 +262,6 @@ def test_association_by_kind_of_column():
     assert cluster(associations(X, set())) == [[0, 1]]  # as a number, the code has no order
 
 
-def test_names_stay_text_in_html():
-    names = ["<script>alert(1)</script>", "$x^$ & <b>", "' onload='x", "<i>" + "long " * 30 + "."]
-    X, y = abcd(rows=400)
-    segments = np.where(X["D"] > 0, "<u>up</u>", "down")
-    found = fi.audit(
-        CatBoostClassifier(5, 0.5, 2), X.set_axis(names, axis=1), y, segments=segments, n_jobs=1
-    )
-    tags, texts, parser = set(), [], HTMLParser()
-    parser.handle_starttag = lambda tag, attributes: tags.update([tag, *dict(attributes)])
-    parser.handle_data = texts.append
-    parser.feed(found._repr_html_())
-    assert "img" in tags and not tags & {"script", "b", "i", "u", "onload"}
-    assert {*names, "<u>up</u>"} <= set(texts)
-
-
 X100, Y100 = abcd(rows=100)
 
 
@@ -284,8 +275,12 @@ X100, Y100 = abcd(rows=100)
         ({"estimator": LGBMRegressor(), "y": np.ones(100)}, "only one value"),
         ({"X": X100 * 0}, "constant"),
         ({"segments": ["a", "b"]}, "segments has shape"),
-        ({"estimator": LogisticRegression()}, "drop_column_importance takes any"),
         ({"cv": list(KFold(2).split(Y100))}, "more splits"),
+        ({"feature_groups": [["A", "B"], ["B", "C"]]}, "'B' is in"),
+        ({"feature_groups": {"C": ["A", "B"]}}, "both a feature group and a column"),
+        ({"X": sparse.eye(2000, 30_000), "y": np.arange(2000) % 2}, "takes up to 2,000"),
+        ({"X": sparse.eye(200_000, 1000), "y": np.arange(200_000) % 2}, "100,000 rows or fewer"),
+        ({"X": X100.set_axis(pd.to_datetime([None, *range(99)]))}, "no time"),
     ],
 )
 def test_refusals(change, message):

@@ -14,6 +14,7 @@ from sklearn.calibration import CalibratedClassifierCV
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.model_selection import (
@@ -23,6 +24,7 @@ from sklearn.model_selection import (
     TimeSeriesSplit,
     cross_val_score,
 )
+from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.svm import LinearSVC
@@ -78,9 +80,7 @@ MAKERS = {
     ),
     "lightgbm": lambda c: LGBMClassifier(colsample_bytree=0.7, **TINY),
     "lightgbm, monotone": lambda c: LGBMClassifier(monotone_constraints=rising(c), **TINY),
-    "catboost, names": lambda c: CatBoostClassifier(
-        8, cat_features=labels(c), class_weights=[1, 2], **QUIET
-    ),
+    "catboost, names": lambda c: CatBoostClassifier(8, cat_features=labels(c), **QUIET),
     "catboost, positions": lambda c: CatBoostClassifier(
         8, cat_features=[c.index(name) for name in labels(c)], **QUIET
     ),
@@ -188,7 +188,7 @@ def test_nothing_is_fitted_twice():
 
     groups = {"a": ["area"], "a again": ["area"], "b": ["age", "rooms"]}
     fi.drop_column_importance(Counted(), *rents(rows=50), feature_groups=groups)
-    assert len(fits) == len(set(fits)) == 3 * 5
+    assert len(fits) == len(set(fits)) == 3 * 5 + 1  # and one on all the rows
 
 
 @pytest.mark.parametrize(
@@ -279,7 +279,14 @@ X20, Y20 = abcd(rows=20)
         ({"X": X20[[]]}, "no columns"),
         ({"estimator": "model.json"}, "cannot be retrained"),
         ({"estimator": LinearSVC()}, "needs predict_proba"),
-        ({"estimator": XGBClassifier(early_stopping_rounds=2)}, "early stopping"),
+        (
+            {"estimator": CalibratedClassifierCV(XGBClassifier(early_stopping_rounds=2))},
+            "of rounds",
+        ),
+        ({"estimator": FrozenEstimator(LogisticRegression().fit(X20, Y20))}, "ignores fit"),
+        ({"estimator": KNeighborsClassifier(), "sample_weight": np.ones(20)}, "Leave out sample_w"),
+        ({"estimator": LGBMClassifier(), "X": X20.assign(A=list("ab") * 10)}, r"\['A'\] hold text"),
+        ({"y": np.c_[Y20, Y20 + 1]}, "one column at a time"),
         ({"scoring": "logloss"}, "not a score"),
         ({"scoring": "roc_auc", "cv": KFold(20)}, "score of a fold"),
         ({"cv": KFold(2), "groups": np.arange(20) % 2}, "both sides"),

@@ -1,64 +1,72 @@
-"""What dropping something costs, and how sure the folds can be of it."""
+"""A mean difference between the rows' scores, how sure it is, and which of many are real."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import stats
 
-from ..methods.retraining import NOTHING, Dropped, Fold, Refits
 from ..nodes import Array
 
 ALPHA = 0.05
-_ROUNDING = 1e-9  # scores that differ by a smaller share of their size are the same score
+
+# Each row is tested in one fold and trains the models of the others, so two rows that happen to
+# agree vouch for each other twice. For a useless feature that adds to the variance of a shuffle's
+# cost, by about 40% in simulations. benchmarks/audit_errors.py counts the false findings left.
+SHARED_ROWS = 1.5
 
 
 @dataclass(frozen=True)
 class Cost:
-    """A mean fall in the score, and one-sided bounds on it."""
+    """A mean fall in the score. Each array is (features, all rows and then each segment)."""
 
     mean: Array
     error: Array  # the standard error of the mean
-    low: Array
-    high: Array
+    freedom: Array  # its degrees of freedom
+
+    def widened(self) -> "Cost":
+        return Cost(self.mean, self.error * np.sqrt(SHARED_ROWS), self.freedom)
+
+    def low(self, doubt: float | Array = ALPHA) -> Array:
+        """The cost is at least this, but for a chance of `doubt`."""
+        return self.mean - stats.t.isf(doubt, self.freedom) * self.error
+
+    def high(self, doubt: float | Array = ALPHA) -> Array:
+        return self.mean + stats.t.isf(doubt, self.freedom) * self.error
 
     @property
-    def shown(self) -> Array:
-        """Where the folds show that there is a cost."""
-        return self.low > 0
+    def p_value(self) -> Array:
+        """The chance of so large a mean if there were no cost. NaN where nothing was measured."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            t = np.where(self.mean == 0, 0, self.mean / self.error)
+        return stats.t.sf(t, self.freedom)
 
 
-def paired_cost(full: Array, without: Array, folds: list[Fold], tests: int = 1) -> Cost:
-    """Compare scores fold by fold. Their last two axes are (folds, all rows and each segment).
+def mean_and_error(differences: Array, weight: Array, bundle: Array) -> tuple[float, float, float]:
+    """The weighted mean, its standard error and the degrees of freedom. NaNs are left out.
 
-    Folds share most of their training rows, so their results agree more than fresh samples
-    would. Nadeau and Bengio's correction adds test rows / training rows to the usual 1 / folds.
-    ALPHA is divided between the `tests` (Bonferroni).
+    Rows of one bundle may err together, so each bundle's deviations are added up before they are
+    squared. With a bundle for each row this is the usual standard deviation over the root of n.
     """
-    fall = full - without
-    fall = np.where(np.abs(fall) <= _ROUNDING * np.abs(full), 0, fall)
-    overlap = sum(len(f.test) for f in folds) / sum(len(f.train) for f in folds)
-    error = np.sqrt((1 / len(folds) + overlap) * fall.var(axis=-2, ddof=1))
-    reach = stats.t.isf(ALPHA / tests, len(folds) - 1) * error
-    mean = fall.mean(axis=-2)
-    return Cost(mean, error, mean - reach, mean + reach)
+    known = ~np.isnan(differences) & (weight > 0)
+    differences, weight, bundle = differences[known], weight[known], bundle[known]
+    n_bundles = np.count_nonzero(np.bincount(bundle))
+    if n_bundles < 2:
+        return np.nan, np.nan, np.nan
+    mean = np.average(differences, weights=weight)
+    totals = np.bincount(bundle, weight * (differences - mean))
+    variance = n_bundles / (n_bundles - 1) * np.sum(totals**2) / weight.sum() ** 2
+    return float(mean), float(np.sqrt(variance)), float(n_bundles - 1)
 
 
-def costs_of(refits: Refits, sets: list[Dropped], folds: list[Fold], n_first: int) -> Cost:
-    """Test dropping each set: (sets, all rows and each segment).
+def holm_threshold(p_values: Array) -> float:
+    """The p-value below which a finding counts, so that any false one has a chance of ALPHA.
 
-    Five folds pin down the error so loosely that they miss even large costs, and ten take twice
-    as long. So only a set whose cost on the first `n_first` folds exceeds its standard error goes
-    on to the rest. Stopping the others early can remove a false finding but never add one.
+    Holm's method shares ALPHA equally between the tests. Whenever one passes, the rest share it
+    anew.
     """
-    full = refits.scores([NOTHING], folds)[0]
-    tests = len(sets) * int(np.isfinite(full).all(axis=0).sum())
-    first = folds[:n_first]
-    cost = paired_cost(full[:n_first], refits.scores(sets, first), first, tests)
-    open_cases = np.flatnonzero((cost.mean > cost.error).any(axis=1))
-    if len(open_cases):
-        final = paired_cost(full, refits.scores([sets[i] for i in open_cases], folds), folds, tests)
-        for name, part in vars(cost).items():
-            part[open_cases] = getattr(final, name)
-    for part in vars(cost).values():
-        part[:, ~np.isfinite(full).all(axis=0)] = np.nan  # AUC in a segment of one class
-    return cost
+    in_order = np.sort(p_values[~np.isnan(p_values)])
+    for passed, p_value in enumerate(in_order):
+        threshold = ALPHA / (len(in_order) - passed)
+        if p_value >= threshold:
+            return threshold
+    return ALPHA

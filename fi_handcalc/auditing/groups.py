@@ -1,4 +1,4 @@
-"""Find the features that stand in for each other."""
+"""Find the features that are so closely related that they may stand in for each other."""
 
 from itertools import combinations
 from typing import Any
@@ -9,11 +9,28 @@ from scipy import sparse
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
+from ..methods.retraining import Columns, Problem
+from ..methods.retraining.libraries import rules_for
 from ..nodes import Array
 
 THRESHOLD = 0.7  # clusters merge while their features' mean association is at least this
 MAX_ROWS = 20_000  # enough to know an association to about 0.01
 MIN_SHARED_ROWS = 20
+
+
+def between_features(problem: Problem, rows: Array, features: list[Columns]) -> Array:
+    """How closely each pair of features goes together, on a sample of these rows."""
+    declared: set[int] = set()
+    if rules := rules_for(problem.estimator):
+        declared = rules.categorical(problem.estimator, problem.names, problem.fit_options)
+    sample = np.random.RandomState(problem.seed).permutation(rows)[:MAX_ROWS]
+    of_columns = associations(problem.take(sample), declared)
+
+    # A feature may have several columns. Each looks for its best match in the other feature, and
+    # the feature that is matched less well decides.
+    best_match = np.array([of_columns[:, list(own)].max(axis=1) for own in features])
+    matched = np.array([best_match[:, list(own)].mean(axis=1) for own in features])
+    return np.minimum(matched, matched.T)
 
 
 def associations(X: Any, declared: set[int]) -> Array:
@@ -42,29 +59,13 @@ def associations(X: Any, declared: set[int]) -> Array:
 
 
 def cluster(association: Array) -> list[list[int]]:
-    """The groups of two or more columns, by average linkage, in order of their first column."""
+    """The groups of two or more features, by average linkage, in order of their first one."""
     if len(association) < 2:
         return []
     tree = hierarchy.linkage(squareform(1 - association, checks=False), "average")
     labels = hierarchy.fcluster(tree, 1 - THRESHOLD, "distance")
     members = (np.flatnonzero(labels == label).tolist() for label in pd.unique(labels))
     return [group for group in members if len(group) > 1]
-
-
-def declared_categories(estimator: Any, names: list[str]) -> set[int]:
-    """The columns that an estimator's settings call categorical, whatever their dtype."""
-    params = estimator.get_params()
-    found = {i for i, kind in enumerate(params.get("feature_types") or ()) if kind == "c"}
-    for key in ("cat_features", "categorical_feature", "categorical_column", "cat_feature"):
-        listed = params.get(key)
-        if isinstance(listed, str):  # LightGBM's "0,2" or "name:a,b"
-            listed = [int(c) if c.isdigit() else c for c in listed.removeprefix("name:").split(",")]
-        for column in () if listed is None else listed:
-            if not isinstance(column, str):
-                found.add(int(column))
-            elif column in names:
-                found.add(names.index(column))
-    return found
 
 
 def _cramers_v(a: Array, b: Array) -> float:

@@ -1,47 +1,51 @@
-"""The four rankings, from the models that the folds have already trained."""
+"""The rankings, from the models that the folds have already trained."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from sklearn import inspection
 
+from ..errors import HandCalcError
 from ..methods.counting import importances
-from ..methods.permutation import permutation_importance
-from ..methods.retraining import Fold, Problem
+from ..methods.retraining import Columns, Fold, Refits
 from ..methods.shap import shap_values
+from ..nodes import Array
 from ..readers import load
+from ..readers.sources import library_of
 
-REPEATS = 5
+
+def measure(
+    refits: Refits, folds: list[Fold], features: dict[str, Columns], shuffled: Array
+) -> pd.DataFrame:
+    """A row for each fold and feature, and a column for each measure that the model has."""
+    of_trees: list[dict[str, list[float]]] = [{} for _ in folds]
+    if library_of(refits.problem.estimator):
+        with suppress(HandCalcError):  # trees that cannot be read, such as linear ones
+            of_trees = [
+                _of_trees(refits.models[fold], refits.problem.take(fold.test), features)
+                for fold in folds
+            ]
+    index = pd.Index(list(features), name="feature")
+    tables = {
+        number: pd.DataFrame(own | {"permutation": shuffled[number, : len(features)]}, index)
+        for number, own in enumerate(of_trees)
+    }
+    return pd.concat(tables, names=["fold"])
 
 
-def measure(problem: Problem, model: Any, fold: Fold) -> pd.DataFrame:
-    """A row for each feature and a column for each measure. SHAP and shuffling use test rows."""
-    ensemble, X, y = load(model), problem.take(fold.test), problem.y[fold.test]
+def _of_trees(model: Any, X: Any, features: dict[str, Columns]) -> dict[str, list[float]]:
+    """A feature of several columns gets the sum of their counts, gains and SHAP values."""
+    ensemble = load(model)
     counted = importances(ensemble)
     gain = "total_gain" if "total_gain" in counted else "prediction_values_change"
-    shap = np.abs(np.asarray(shap_values(ensemble, X).values)).mean(axis=0)
-    options: dict[str, Any] = {
-        "scoring": problem.scoring,
-        "n_repeats": REPEATS,
-        "random_state": problem.seed,
+    shap = np.asarray(shap_values(ensemble, X).values)
+    members = [sorted(columns) for columns in features.values()]
+    return {
+        "split_count": [float(counted["split_count"].iloc[own].sum()) for own in members],
+        gain: [counted[gain].iloc[own].sum() for own in members],
+        "shap": [abs(shap[:, own].sum(axis=1)).mean(axis=0).sum() for own in members],
     }
-    if problem.classes is not None and len(np.unique(y)) < len(problem.classes):
-        options["scoring"] = problem.scorer  # it knows the classes that these rows lack
-    is_function = callable(problem.scoring) and not hasattr(problem.scoring, "_score_func")
-    if is_function and not sparse.issparse(X):
-        # A plain function may ask anything of the estimator, so it has to be given the real one.
-        shuffled = inspection.permutation_importance(model, X, y, **options)
-    else:
-        shuffled = permutation_importance(ensemble, X, y, **options)
-    columns = {
-        "split_count": counted["split_count"].to_numpy(dtype=float),
-        gain: counted[gain].to_numpy(),
-        "shap": shap.reshape(len(shap), -1).sum(axis=1),
-        "permutation": np.asarray(shuffled.importances_mean),
-    }
-    return pd.DataFrame(columns, index=pd.Index(problem.names, name="feature"))
 
 
 def summarise(by_fold: pd.DataFrame) -> pd.DataFrame:

@@ -1,47 +1,48 @@
-"""The result of an audit, as tables, as text and as HTML."""
+"""The result of an audit: its tables, and its decision in words."""
 
-import base64
+import os
 from dataclasses import dataclass
-from html import escape
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from ..errors import HandCalcError
 from ..nodes import Array
+from . import page
 from .costs import ALPHA
-from .groups import THRESHOLD
-from .splitting import MIN_SEGMENT_ROWS
-from .verdicts import listed
+from .scores import MIN_SEGMENT_ROWS
+from .words import ScoreWords, listed, number, percent
 
 if TYPE_CHECKING:
-    from ..teaching.plots import Picture
-
-_GROUP_RULE = (
-    "Features form a group when their mean association (rank correlation, or its counterpart "
-    f"for categories) is at least {THRESHOLD}."
-)
+    from ..teaching.pictures import Picture
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Report:
     """What `audit` found. A cost is a fall in the score, so a positive one is a loss."""
 
-    table: pd.DataFrame  # a row for each feature
-    groups: pd.DataFrame  # a row for each group of stand-ins
-    segments: pd.DataFrame  # a row for each tested segment and each feature or group
-    by_fold: pd.DataFrame  # the four measures, a row for each fold and feature
-    keep: list[Any]
-    margin: float  # the score that `keep` was allowed to lose
-    full_score: float  # of all the features, on the held-out rows
-    keep_score: float  # of `keep`, on the held-out rows
-    scoring: str
-    held_out: Array  # the positions of the rows that took no part in any choice
-    untested_segments: list[Any]
-    n_fits: int
+    table: pd.DataFrame  #: a row for each feature: its verdict, measures, cost and reason
+    groups: pd.DataFrame  #: a row for each group of closely related features
+    segments: pd.DataFrame  #: a row for each tested segment and each feature or group
+    by_fold: pd.DataFrame  #: the measures, a row for each fold and feature
+    keep: list[Any]  #: the columns of the smaller set, so that ``X[report.keep]`` works
+    margin: float  #: the allowance: how much score `keep` was allowed to lose
+    allowed_percent: float  #: the allowance as a percentage of the full model's score or loss
+    cv_score: float  #: the score of all the features, cross-validated on all the rows
+    full_score: float  #: the score of all the features on the held-out rows
+    keep_score: float  #: the score of `keep` on the held-out rows
+    scoring: str  #: scikit-learn's name for the score
+    held_out: Array  #: the positions of the rows that were set aside while `keep` was chosen
+    untested_segments: list[Any]  #: the segments that were too small, or had no score
+    n_fits: int  #: how many models were trained, constant predictions included
+    method: list[str]  #: how the rows were split, what that assumes, and which score was used
+    notes: list[str]  #: anything unusual in how the model was retrained
+    words: ScoreWords
 
     @property
     def measures(self) -> pd.DataFrame:
-        """The four measures, averaged over the folds."""
+        """The measures, averaged over the folds. Without readable trees, only permutation."""
         return self.table[self.by_fold.columns]
 
     @property
@@ -57,110 +58,100 @@ class Report:
 
     @property
     def summary(self) -> list[str]:
-        """What to keep, how well that scored, and any warnings, in words."""
-        n, dropped = len(self.table), self.table.index[~self.table["keep"]].tolist()
-        scored = f"On {len(self.held_out):,} held-out rows that took no part in the choice"
+        """The decision, how it was reached, how well it scored and any warnings, in words."""
+        return [*self.decision, *self.method, *self.evidence]
+
+    @property
+    def decision(self) -> list[str]:
+        """What to keep, and which features got which verdict."""
+        table = self.table
+        kept, dropped = (table.index[table["keep"] == stays].tolist() for stays in (True, False))
         if dropped:
             lines = [
-                f"Keep {len(self.keep)} of {n} features: {listed(self.keep)}.",
-                f"In the folds, dropping {listed(dropped)} cost less than the margin of "
-                f"{self.margin:.3g}, with {1 - ALPHA:.0%} confidence.",
-                f"{scored}, the kept features score {self.keep_score:.4g} and all features "
-                f"{self.full_score:.4g} ({self.scoring}; higher is better).",
+                f"Keep {len(kept)} of {len(table)} features: {listed(kept)}. "
+                f"You can drop {listed(dropped)}."
+            ]
+        elif self.margin == 0:
+            lines = [
+                "Keep every feature: as far as these rows show, the model does no better than a "
+                "constant prediction, so improve it first."
+            ]
+        else:
+            lines = ["Keep every feature: no smaller set was shown to do nearly as well."]
+
+        strongest_first = table.sort_values("permutation", ascending=False, kind="stable")
+        headings = {
+            "Needed": strongest_first["verdict"] == "needed",
+            "Replaceable by others": strongest_first["verdict"] == "replaceable",
+            "Relied on": strongest_first["verdict"] == "relied_on",
+            "The model is better without": strongest_first["helps"],
+        }
+        found = [
+            f"{heading}: {listed(own.index[own].tolist(), most=6)}."
+            for heading, own in headings.items()
+            if own.any()
+        ]
+        return [*lines, " ".join(found)] if found else lines
+
+    @property
+    def evidence(self) -> list[str]:
+        """What the smaller set was allowed to lose, how it scored, and any warnings."""
+        words, share = self.words, percent(self.allowed_percent / 100)
+        if words.is_loss:
+            allowance = f"{share} more {words.name}"
+        else:
+            allowance = f"{number(self.margin)} less {words.name} ({share} of it)"
+        held_out = f"On {len(self.held_out):,} rows that were set aside, the {words.name} is"
+        if self.table["keep"].all():
+            lines = [f"{held_out} {words.value(self.full_score)}."]
+            if self.margin > 0:
+                lines.insert(0, f"A smaller set was allowed {allowance}.")
+        else:
+            lines = [
+                f"The smaller set was allowed {allowance}, and stayed within that with "
+                f"{1 - ALPHA:.0%} confidence.",
+                f"{held_out} {words.value(self.keep_score)} with the kept features and "
+                f"{words.value(self.full_score)} with all.",
             ]
             if self.full_score - self.keep_score > self.margin:
                 lines.append(
-                    "That gap is wider than the margin. One split is noisy, but check on more "
+                    "That gap is wider than was allowed. One split is noisy, but check on more "
                     "data before dropping anything."
                 )
-        else:
-            why = f"no smaller set was shown to stay within the margin of {self.margin:.3g}"
-            if self.margin == 0:
-                why = "the model does no better than a constant prediction, so improve it first"
-            lines = [
-                f"Keep every feature: {why}.",
-                f"{scored}, they score {self.full_score:.4g} ({self.scoring}; higher is better).",
-            ]
+        lines += self.notes
         if self.untested_segments:
             lines.append(
                 f"Segments not tested: {listed(self.untested_segments)}. A segment needs "
-                f"{MIN_SEGMENT_ROWS} test rows and a defined score in every fold."
+                f"{MIN_SEGMENT_ROWS} test rows, from several groups or stretches of time if there "
+                "are any, and a defined score."
             )
         return lines
+
+    def cost_chart(self, top: int = 20) -> "Picture":
+        """The cost of dropping each feature, with its interval. The picture has a ``save``."""
+        from .chart import cost_chart
+
+        return cost_chart(self, top)
 
     def chart(self) -> "Picture":
         """How each feature's rank changes from one measure to the next."""
         from ..teaching.plots import rank_chart
 
-        return rank_chart(self.measures, title="Rank of each feature by four measures")
+        return rank_chart(self.measures, title="Rank of each feature by each measure")
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Write the report as one HTML page that needs no other file. Returns its path."""
+        path = Path(path).expanduser()
+        if path.suffix.lower() not in (".html", ".htm"):
+            raise HandCalcError(
+                f"The report is a web page, so {path.name!r} has to end in .html. For a "
+                "spreadsheet, use report.table.to_csv(...)."
+            )
+        path.write_text(page.document(self), encoding="utf-8")
+        return path
 
     def __repr__(self) -> str:
-        table = self.table[["verdict", "keep"]].join(self.ranks.add_suffix("_rank"))
-        table = table.assign(cost=_intervals(self.table)).rename_axis(None)
-        groups = [
-            f"{label}: {listed(members)}; cost {cost}"
-            for label, members, cost in zip(
-                self.groups.index, self.groups["features"], _intervals(self.groups), strict=True
-            )
-        ]
-        parts = [[self._title()], [table.to_string()], groups, self.sentences, self.summary]
-        return "\n\n".join("\n".join(lines) for lines in parts if lines)
+        return page.text(self)
 
     def _repr_html_(self) -> str:
-        decision = self.table[["verdict", "keep", "group"]].assign(cost=_intervals(self.table))
-        measures = {
-            name: [
-                f"{mean:.3g} ± {std:.2g} (rank {rank})"
-                for mean, std, rank in self.table[[name, f"{name}_std", f"{name}_rank"]].itertuples(
-                    index=False
-                )
-            ]
-            for name in self.by_fold
-        }
-        chart = self.chart()
-        png = base64.b64encode(chart.png).decode()
-        parts = [
-            _tag("h3", self._title()),
-            *(_tag("p", line) for line in self.summary),
-            _table("Verdicts, and the cost of dropping each feature with its interval", decision),
-            f"<ul>{''.join(_tag('li', sentence) for sentence in self.sentences)}</ul>",
-            _tag("p", _GROUP_RULE + ("" if len(self.groups) else " There is no such group.")),
-        ]
-        if len(self.groups):
-            groups = {
-                "features": [", ".join(members) for members in self.groups["features"]],
-                "association": self.groups["association"].map("{:.2f}".format),
-                "cost": _intervals(self.groups),
-            }
-            parts.append(_table("The cost of dropping each group", pd.DataFrame(groups)))
-        if len(self.segments):
-            segments = self.segments[["costs"]].assign(cost=_intervals(self.segments))
-            parts.append(_table("The cost within each segment", segments))
-        parts += [
-            _table(
-                "Four measures: mean ± standard deviation over the folds",
-                pd.DataFrame(measures, index=self.table.index),
-            ),
-            f'<img src="data:image/png;base64,{png}" alt="{escape(chart.alt)}" '
-            'style="max-width:100%">',
-        ]
-        # The classes stop MathJax from reading what lies between two $ in names as a formula.
-        return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(parts)}</div>'
-
-    def _title(self) -> str:
-        return f"Audit of {len(self.table)} features, from {self.n_fits} fits"
-
-
-def _intervals(table: pd.DataFrame) -> list[str]:
-    rows = table[["cost", "cost_low", "cost_high"]].itertuples(index=False)
-    return [f"{mean:.3g} ({low:.3g} to {high:.3g})" for mean, low, high in rows]
-
-
-def _tag(name: str, text: str) -> str:
-    return f"<{name}>{escape(text)}</{name}>"
-
-
-def _table(caption: str, table: pd.DataFrame) -> str:
-    with pd.option_context("display.max_colwidth", None):
-        html = table.reset_index().to_html(index=False, border=0, escape=True)
-    return html.replace("<thead>", f"{_tag('caption', caption)}<thead>", 1)
+        return page.fragment(self)

@@ -5,20 +5,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data import per_row
 from ..errors import HandCalcError
-from ..methods.retraining import NOTHING, Problem, Refits, varies
-from ..nodes import Array
-from ..readers.sources import library_of
-from . import keep
-from .costs import Cost, costs_of
-from .groups import MAX_ROWS, associations, cluster, declared_categories
-from .measures import measure, summarise
+from ..methods.retraining import NOTHING, Columns, Fold, Problem, Refits, SmallFolds, quietly
+from ..methods.retraining.problem import labels
+from ..methods.retraining.refits import fold_score
+from ..methods.retraining.small_folds import filled
+from ..methods.retraining.tables import varies
+from ..methods.scorers import Scorer
+from . import keep, notes, splitting, tables
+from .findings import find, how_many_retrained
+from .groups import between_features, cluster
+from .measures import measure
 from .report import Report
-from .splitting import nested_folds, reshuffled, with_segments
-from .verdicts import group_label, verdicts
+from .scores import RowScores
+from .verdicts import Judge
+from .words import ScoreWords, listed
+
+MAX_COLUMNS = 2_000
+MAX_CELLS = 100_000_000
 
 
+@quietly()
 def audit(
     estimator: Any,
     X: Any,
@@ -28,22 +35,49 @@ def audit(
     cv: Any = 5,
     groups: Any = None,
     segments: Any = None,
+    sample_weight: Any = None,
+    feature_groups: Any = None,
     n_jobs: int | None = None,
     random_state: Any = None,
 ) -> Report:
-    """Rank the features four ways, retrain without each, and say which the model needs.
+    """Say which features a model needs, which others can replace, and which smaller set will do.
 
-    The last split of `cv` is set aside. Everything is measured and chosen by cross-validation
-    within its training rows, and its test rows only score the result.
+    Each feature is shuffled, and then dropped and the model retrained, in cross-validation on all
+    the rows. The smaller set is chosen without the last fold's test rows, which then score it.
 
     Parameters
     ----------
     estimator
-        An XGBoost, LightGBM or CatBoost classifier or regressor. Only its settings are used.
+        Any scikit-learn-compatible classifier or regressor, or a Pipeline or search that holds
+        one, fitted or not. It is never changed.
+    X, y
+        The features (pandas, polars, an array or a sparse matrix) and the target. X may have up
+        to 2,000 columns and 100 million cells.
+    scoring
+        A scorer or its name. By default mean squared error, or log loss. A classifier that beats
+        a constant by AUC and not by log loss is scored by AUC, and the report says so.
+    cv
+        A splitter, a list of (train, test) positions, or a number of folds. These keep each of
+        `groups` together; or else follow time, if X has a time index; or else are shuffled.
+    groups
+        A label for each row, for rows that belong together, such as one patient's visits.
     segments
-        A label for each row. Costs are also tested within each segment that is large enough.
-    scoring, cv, groups, n_jobs, random_state
-        As for `drop_column_importance`.
+        A label for each row. Costs are also tested within each segment of 25 rows or more.
+    sample_weight
+        A weight for each row, used both to fit and to score.
+    feature_groups
+        Columns that stay or go together, as in ``{"weather": ["rain", "wind"]}``. Each such set
+        is one feature of the report, and so is each column that is in none.
+    n_jobs
+        How many fits run at once, each on one thread. By default, what an enclosing
+        ``joblib.parallel_config`` says, or else as many as the estimator has threads.
+    random_state
+        Seeds the folds, the shuffles, and a scikit-learn estimator that has no seed of its own.
+
+    Returns
+    -------
+    Report
+        Print it, show it in a notebook, or call its ``save("audit.html")``.
 
     Examples
     --------
@@ -54,98 +88,143 @@ def audit(
     >>> report.table["verdict"].tolist()
     ['replaceable', 'replaceable', 'needed', 'no_evidence']
     """
-    problem = _problem(estimator, X, y, scoring, groups, random_state)
-    names, n = problem.names, len(problem.names)
-    outer, folds = nested_folds(problem, cv)
-    n_first = len(folds)
-    folds += reshuffled(problem, cv, outer, folds)
-    labels: list[Any] = []
+    problem = Problem(
+        estimator,
+        X,
+        y,
+        scoring=scoring,
+        groups=groups,
+        sample_weight=sample_weight,
+        random_state=random_state,
+    )
+    _check(problem)
+    named, asked_for = _features(problem, feature_groups)
+    names, features = list(named), list(named.values())
     if segments is not None:
-        segments = per_row(segments, len(problem.y), "segments")
-        if segments.ndim != 1:
-            raise HandCalcError("segments has several columns. Pass one label for each row.")
-        folds, labels = with_segments(folds, segments)
+        segments = labels(segments, problem.X, "segments")
+    plan = splitting.plan(problem, cv)
+    association = between_features(problem, plan.folds[-1].train, features)
+    related = cluster(association)
 
-    sample = np.random.RandomState(problem.seed).permutation(outer.train)[:MAX_ROWS]
-    association = associations(problem.take(sample), declared_categories(problem.estimator, names))
-    clusters = cluster(association)
-    units = [frozenset([i]) for i in range(n)] + [frozenset(group) for group in clusters]
+    n_sets = min(len(features), how_many_retrained(len(problem.y))) + len(related) + 5
+    with Refits(problem, n_jobs).running(n_sets * len(plan.folds), "audit") as refits:
+        # Make sure that the folds' models are like the user's, and that the score suits them.
+        small = SmallFolds(refits, refits.fit_on_all_rows(plan.inner[-1]), features)
+        folds, missed = small.mended(plan.folds)
+        inner, missed_inside = small.mended(plan.inner)
+        switched = scoring is None and _switch_to_auc(refits, plan, inner)
+        scores = RowScores(plan, segments)
 
-    most_fits = (2 + len(units) + keep.most_trials(n - 1)) * len(folds) + 2
-    with Refits(problem, n_jobs).running(most_fits, "audit") as refits:
-        first = folds[:n_first]
-        refits.scores([NOTHING], first, keep_models=True)
-        by_fold = pd.concat(
-            {i: measure(problem, refits.done[NOTHING, f][1], f) for i, f in enumerate(first)},
-            names=["fold"],
+        found = find(refits, scores, folds, features, related, asked_for)
+        full = scores.means(problem, scores.without(refits, [NOTHING], folds), folds).mean[0]
+        by_fold = measure(refits, folds, named, found.shuffle.by_fold)
+
+        choice = keep.choose(refits, scores, inner, features, related, missed | missed_inside)
+        put_back = keep.put_back(choice.dropped, found, related)
+        dropped = choice.dropped - put_back
+        last = folds[-1]
+        if inner is not plan.inner and folds is plan.folds:
+            last = filled(problem, last)
+        sets = [NOTHING, _columns(features, dropped), _columns(features, choice.dropped)]
+        full_score, keep_score, first_score = np.ravel(refits.each(fold_score, sets, [last]))
+
+    words = ScoreWords(problem.scorer.name)
+    segment_names = pd.Index(scores.labels).astype(str).tolist()
+    judged = Judge(found, names, related, segment_names, words, full, missed).table()
+    judged.insert(1, "keep", [i not in dropped for i in range(len(names))])
+    was_filled = folds is not plan.folds or inner is not plan.inner
+    remarks = notes.on_model(estimator, problem, small, was_filled)
+    if put_back:
+        remarks.append(
+            f"{listed([names[i] for i in sorted(put_back)])} stayed only because of a cost that "
+            "showed on all the rows, the held-out ones included. The set that was chosen with no "
+            f"sight of those scored {words.value(first_score)} on them."
         )
-        measures = summarise(by_fold)
-
-        cost = costs_of(refits, units, folds, n_first)
-        costs = np.asarray(cost.shown.any(axis=1))
-
-        costly_groups = [group for group, c in zip(clusters, costs[n:], strict=True) if c]
-        order = keep.candidates(measures["shap"].to_numpy(), costs[:n], costly_groups)
-        margin = keep.margins(*refits.scores([NOTHING, frozenset(range(n))], folds).mean(axis=1))
-        dropped = keep.choose_dropped(refits, folds, order, margin)
-        outer_scores = refits.scores([NOTHING, dropped], [outer])[:, 0, 0]
-
-    decided = verdicts(names, clusters, labels, cost)
-    decided.insert(1, "keep", [i not in dropped for i in range(n)])
-    unit_names = names + [group_label(number) for number in range(len(clusters))]
-    overall = _cost_table(cost, 0, unit_names)
-    tested = {label: i for i, label in enumerate(labels, start=1) if np.isfinite(margin[i])}
-    every_label = [] if segments is None else np.unique(segments).tolist()
+    tested = {label: k for k, label in enumerate(scores.labels, start=1) if np.isfinite(full[k])}
+    every_segment = [] if segments is None else segments.categories.tolist()
+    gone = _columns(features, dropped)
     return Report(
-        table=pd.concat(
-            [decided.iloc[:, :2], measures, overall[:n].drop(columns="costs"), decided.iloc[:, 2:]],
-            axis=1,
-        ).rename_axis("feature"),
-        groups=_group_table(names, clusters, association, overall[n:], costs[n:]),
-        segments=_segment_table(cost, tested, unit_names),
+        table=tables.of_features(judged, by_fold, found),
+        groups=tables.of_groups(names, related, association, found),
+        segments=tables.of_segments(names, tested, found),
         by_fold=by_fold,
-        keep=[column for i, column in enumerate(problem.columns) if i not in dropped],
-        margin=float(margin[0]),
-        full_score=float(outer_scores[0]),
-        keep_score=float(outer_scores[1]),
-        scoring=problem.scoring if isinstance(problem.scoring, str) else "the given scorer",
-        held_out=outer.test,
-        untested_segments=[label for label in every_label if label not in tested],
-        n_fits=len(refits.done),
+        keep=[c for c, i in zip(problem.columns, problem.position, strict=True) if i not in gone],
+        margin=choice.allowance,
+        allowed_percent=100 * choice.allowance / (abs(choice.full_score) or 1),
+        cv_score=float(full[0]),
+        full_score=float(full_score),
+        keep_score=float(keep_score),
+        scoring=problem.scorer.name or "the given scorer",
+        held_out=last.test,
+        untested_segments=[label for label in every_segment if label not in tested],
+        n_fits=refits.n_fits,
+        method=[plan.description, notes.on_score(problem, words, switched)],
+        notes=remarks,
+        words=words,
     )
 
 
-def _problem(estimator: Any, X: Any, y: Any, *options: Any) -> Problem:
-    if not library_of(estimator):
+def _check(problem: Problem) -> None:
+    rows, columns = problem.X.shape
+    if columns > MAX_COLUMNS:
         raise HandCalcError(
-            f"The audit reads the trees of XGBoost, LightGBM and CatBoost estimators, and this is "
-            f"a {type(estimator).__name__}. drop_column_importance takes any estimator."
+            f"X has {columns:,} columns, and the audit takes up to {MAX_COLUMNS:,}. Leave out "
+            "those that the model never uses (see `importances`), or pass a Pipeline and the "
+            "few columns from which it makes the many."
         )
-    problem = Problem(estimator, X, y, *options)
+    if rows * columns > MAX_CELLS:
+        raise HandCalcError(
+            f"X has {rows:,} rows by {columns:,} columns, and the audit takes up to "
+            f"{MAX_CELLS:,} cells. Pass a sample of {MAX_CELLS // columns:,} rows or fewer."
+        )
     if not varies(problem.X):
         raise HandCalcError("Every column of X is constant. Pass columns that vary.")
     if (problem.y == problem.y[0]).all():
         raise HandCalcError("y has only one value. Pass a target that varies.")
-    return problem
 
 
-def _cost_table(cost: Cost, scope: int, names: list[str]) -> pd.DataFrame:
-    parts = {"cost": cost.mean, "cost_low": cost.low, "cost_high": cost.high, "costs": cost.shown}
-    return pd.DataFrame({name: part[:, scope] for name, part in parts.items()}, index=names)
+def _features(problem: Problem, feature_groups: Any) -> tuple[dict[str, Columns], list[int]]:
+    """The report's features, and the numbers of those that the user named."""
+    if feature_groups is None:
+        return problem.features(), []
+    named = problem.features(feature_groups)
+    taken = NOTHING
+    for label, columns in named.items():
+        if shared := taken & columns:
+            raise HandCalcError(
+                f"{problem.names[min(shared)]!r} is in {label!r} and in another of feature_groups, "
+                "so it could not go with one and stay with the other. Put it in only one, or "
+                "compare such sets with drop_column_importance."
+            )
+        taken |= columns
+    others = {name: own for name, own in problem.features().items() if not own & taken}
+    if clash := named.keys() & others.keys():
+        raise HandCalcError(f"{min(clash)!r} names both a feature group and a column. Rename one.")
+    return named | others, list(range(len(named)))
 
 
-def _group_table(
-    names: list[str], groups: list[list[int]], association: Array, cost: pd.DataFrame, costs: Array
-) -> pd.DataFrame:
-    pairs = [association[np.ix_(g, g)][np.triu_indices(len(g), 1)] for g in groups]
-    members = {
-        "features": [[names[i] for i in group] for group in groups],
-        "association": [pair.mean() for pair in pairs],
-    }
-    table = pd.DataFrame(members, index=cost.index).join(cost.assign(costs=costs))
-    return table.rename_axis("group")
+def _columns(features: list[Columns], numbers: set[int]) -> Columns:
+    return NOTHING.union(*(features[i] for i in numbers))
 
 
-def _segment_table(cost: Cost, tested: dict[Any, int], names: list[str]) -> pd.DataFrame:
-    tables = {label: _cost_table(cost, scope, names) for label, scope in tested.items()}
-    return pd.concat(tables or {"": _cost_table(cost, 0, names)[:0]}, names=["segment", "dropped"])
+def _switch_to_auc(refits: Refits, plan: splitting.Plan, folds: list[Fold]) -> bool:
+    """Score by AUC from here on if that shows the model's lead, and log loss does not.
+
+    A classifier that has learned its rows by heart is so sure of its few mistakes that it loses
+    to a constant by log loss. Any feature that makes it less sure would then seem to help.
+    """
+    problem = refits.problem
+
+    def leads() -> bool:
+        return bool(keep.lead(refits, RowScores(plan, None), folds).low()[0, 0] > 0)
+
+    if not problem.classifies or leads():
+        return False
+    if any((problem.y[fold.test] == problem.y[fold.test[0]]).all() for fold in plan.folds + folds):
+        return False  # a fold of one class has no AUC
+    log_loss, several = problem.scorer, problem.classes is not None and len(problem.classes) > 2
+    problem.scorer = Scorer("roc_auc_ovr" if several else "roc_auc")
+    if leads():
+        return True
+    problem.scorer = log_loss
+    return False

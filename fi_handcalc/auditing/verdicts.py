@@ -1,56 +1,109 @@
-"""Turn the costs into a verdict and a sentence for each feature."""
+"""Turn the findings into a verdict and a sentence for each feature."""
 
-from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from .costs import Cost
-
-
-def verdicts(
-    names: list[str], groups: list[list[int]], segments: list[Any], cost: Cost
-) -> pd.DataFrame:
-    """`cost` has a row for each feature and then each group; its first column is all rows."""
-
-    def finding(row: int) -> str:
-        shown = np.flatnonzero(cost.shown[row])
-        places = ["overall", *(f"in segment {label}" for label in segments)]
-        return listed([f"{cost.mean[row, i]:.3g} {places[i]}" for i in shown])
-
-    group_of = {i: number for number, group in enumerate(groups) for i in group}
-    rows = []
-    for i, name in enumerate(names):
-        number = group_of.get(i)
-        others = [] if number is None else [names[j] for j in groups[number] if j != i]
-        if cost.shown[i].any():
-            verdict, reason = "needed", f"{name} is needed: dropping it costs {finding(i)}."
-        elif number is not None and cost.shown[len(names) + number].any():
-            verdict = "replaceable"
-            reason = (
-                f"{name} is replaceable: dropping it shows no cost while {listed(others)} can "
-                f"stand in, but dropping the whole group costs {finding(len(names) + number)}."
-            )
-        else:
-            verdict = "no_evidence"
-            how = ", alone or with its group," if others else ""
-            reason = (
-                f"There is no evidence that dropping {name}{how} costs anything. "
-                "That is not proof that it is useless."
-            )
-        group = "" if number is None else group_label(number)
-        rows.append((verdict, group, others if verdict == "replaceable" else [], reason))
-    columns = ["verdict", "group", "stand_ins", "reason"]
-    return pd.DataFrame(rows, columns=columns, index=pd.Index(names, name="feature"))
+from ..nodes import Array
+from .findings import Findings
+from .words import ScoreWords, listed
 
 
 def group_label(number: int) -> str:
     return f"group {number + 1}"
 
 
-def listed(items: Sequence[Any], most: int = 12) -> str:
-    words = [str(item) for item in items[:most]]
-    if len(items) > most:
-        words.append(f"{len(items) - most} more")
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+@dataclass(frozen=True)
+class Judge:
+    found: Findings
+    names: list[str]
+    related: list[list[int]]
+    segments: list[str]
+    words: ScoreWords
+    full_score: Array  # over all the rows, and in each segment
+    missed: set[int]  # the features that the folds had too few rows to use
+
+    def table(self) -> pd.DataFrame:
+        group_of = {i: number for number, group in enumerate(self.related) for i in group}
+        rows = []
+        for i in range(len(self.names)):
+            number = group_of.get(i)
+            verdict, reason = self._verdict(i, number)
+            if self.found.helps[i]:
+                gain = self.words.change(self.found.drop.mean[i, 0], self.full_score[0])
+                reason += f" Dropping it helps: that {gain}."
+            rows.append(
+                {
+                    "verdict": verdict,
+                    "group": "" if number is None else group_label(number),
+                    "stand_ins": [self.names[j] for j in self.found.stand_ins.get(i, [])],
+                    "reason": reason,
+                    "helps": bool(self.found.helps[i]),
+                }
+            )
+        return pd.DataFrame(rows, index=pd.Index(self.names, name="feature"))
+
+    def _verdict(self, i: int, group_number: int | None) -> tuple[str, str]:
+        found, name = self.found, self.names[i]
+        if found.costs[i].any():
+            return "needed", f"{name} is needed: dropping it {self._dropping(i)}."
+
+        relatives, group = [], i  # a feature with no relatives is its own group
+        if group_number is not None:
+            relatives = [j for j in self.related[group_number] if j != i]
+            group = len(self.names) + group_number
+
+        if i in found.stand_ins:
+            stand_ins = listed([self.names[j] for j in found.stand_ins[i]], most=5)
+            opening = f"{name} is replaceable: {stand_ins} can stand in"
+            if found.stand_ins[i] == relatives and found.costs[group].any():
+                return "replaceable", f"{opening}, but dropping them all {self._dropping(group)}."
+            if not found.relied_on[i].any():
+                return "replaceable", f"{opening}. Shuffling them all {self._shuffling(group)}."
+            return "replaceable", (
+                f"{opening}. Shuffling it {self._shuffling(i)}, but a model that is trained "
+                "without it makes up for that."
+            )
+
+        if found.relied_on[i].any():
+            doubt = "These rows cannot tell whether a new model could do without it."
+            if np.isnan(found.drop.mean[i, 0]):
+                doubt = "No model was trained without it; name it in feature_groups to try that."
+            elif found.helps[i]:
+                doubt = "A new model can do without it."
+            return "relied_on", f"{name} is relied on: shuffling it {self._shuffling(i)}. {doubt}"
+        if found.relied_on[group].any():
+            return "relied_on", (
+                f"{name} is relied on together with {listed([self.names[j] for j in relatives])}: "
+                f"shuffling them all {self._shuffling(group)}. Its own part in that is not known."
+            )
+
+        if i in self.missed:
+            return "no_evidence", (
+                f"{name} could not be tested: the model of all the rows uses it, but the folds "
+                "had too few rows to do so. It is kept."
+            )
+        if found.helps[i]:
+            return "no_evidence", f"There is no evidence that the model gains from {name}."
+        return "no_evidence", (
+            f"There is no evidence that the model gains from {name}. "
+            "That is not proof that it is useless."
+        )
+
+    def _dropping(self, row: int) -> str:
+        return self._changes(self.found.drop.mean[row], self.found.costs[row])
+
+    def _shuffling(self, row: int) -> str:
+        return self._changes(self.found.shuffle.cost.mean[row], self.found.relied_on[row])
+
+    def _changes(self, costs: Array, shown: Array) -> str:
+        """As in "raises the log loss by 3% overall and by 80% in segment dormant"."""
+        places = [" overall" if self.segments else ""]
+        places += [f" in segment {label}" for label in self.segments]
+        first, *others = np.flatnonzero(shown)
+        parts = [self.words.change(costs[first], self.full_score[first]) + places[first]]
+        parts += [
+            f"by {self.words.amount(costs[k], self.full_score[k])}{places[k]}" for k in others
+        ]
+        return listed(parts)

@@ -2,13 +2,15 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
-from .retraining import NOTHING, Problem, Refits
-from .shared import importance_result, resolve_groups
+from .retraining import NOTHING, Problem, Refits, SmallFolds, fold_score, make_folds, quietly
+from .shared import importance_result
 
 
+@quietly()
 def drop_column_importance(
     estimator: Any,
     X: Any,
@@ -17,6 +19,7 @@ def drop_column_importance(
     scoring: Any = None,
     cv: Any = 5,
     groups: Any = None,
+    sample_weight: Any = None,
     feature_groups: Any = None,
     n_jobs: int | None = None,
     random_state: Any = None,
@@ -26,14 +29,21 @@ def drop_column_importance(
     Parameters
     ----------
     estimator
-        A scikit-learn-compatible classifier or regressor. Only its settings are used.
+        A scikit-learn-compatible classifier or regressor, or a Pipeline or search that holds one.
+        It is never changed. If it is fitted, its copies take the number of rounds at which it
+        stopped, and the categorical columns that its `fit` was given.
+    X, y
+        The features (pandas, polars, an array or a sparse matrix) and the target.
     scoring
-        A scorer or its name. By default, negative log loss or negative squared error.
+        A scorer or its name. By default, negative log loss or negative squared error. Log loss
+        counts each row as the estimator's class weights do.
     cv
-        A splitter, a list of (train, test) positions, or a number of shuffled folds. These are
-        stratified for a classifier, and keep each of `groups` together.
+        A splitter, a list of (train, test) positions, or a number of folds. These keep each of
+        `groups` together; or else follow time, if X has a time index; or else are shuffled.
     groups
         A label for each row, for rows that must stay on one side of a split.
+    sample_weight
+        A weight for each row, used both to fit and to score.
     feature_groups
         Features to drop together: a dict from a label to features, or a list of lists.
     n_jobs
@@ -44,8 +54,9 @@ def drop_column_importance(
 
     Returns
     -------
-    ``importances`` (a row for each feature and a column for each fold), ``importances_mean``
-    and ``importances_std``. A positive number means that the model is worse without the feature.
+    sklearn.utils.Bunch
+        ``importances`` (a row for each feature and a column for each fold), ``importances_mean``
+        and ``importances_std``. A positive number means that the model is worse without it.
 
     Examples
     --------
@@ -56,10 +67,20 @@ def drop_column_importance(
     >>> result.importances_mean.idxmax()
     'cause'
     """
-    problem = Problem(estimator, X, y, scoring, groups, random_state)
-    units = resolve_groups(problem.names, feature_groups)
-    sets = [NOTHING, *map(frozenset, units.values())]
-    folds = problem.folds(cv)
+    problem = Problem(
+        estimator,
+        X,
+        y,
+        scoring=scoring,
+        groups=groups,
+        sample_weight=sample_weight,
+        random_state=random_state,
+    )
+    features = problem.features(feature_groups)
+    sets = [NOTHING, *features.values()]
+    folds = make_folds(problem, cv)
     with Refits(problem, n_jobs).running(len(set(sets)) * len(folds), "drop_column") as refits:
-        scores = refits.scores(sets, folds)[:, :, 0]
-    return importance_result(pd.DataFrame(scores[0] - scores[1:], index=list(units)))
+        whole = refits.fit_on_all_rows(folds[-1])
+        folds, _ = SmallFolds(refits, whole, sets[1:]).mended(folds)
+        scores = np.array(refits.each(fold_score, sets, folds))
+    return importance_result(pd.DataFrame(scores[0] - scores[1:], index=list(features)))

@@ -1,6 +1,19 @@
 """Fitting again without some columns, for `drop_column_importance` and `audit`."""
 
-from .problem import NOTHING, Dropped, Fold, Problem, varies
-from .refits import Refits
+from .folds import Fold, make_folds
+from .problem import NOTHING, Columns, Problem
+from .quiet import quietly
+from .refits import Refits, fold_score
+from .small_folds import SmallFolds
 
-__all__ = ["NOTHING", "Dropped", "Fold", "Problem", "Refits", "varies"]
+__all__ = [
+    "NOTHING",
+    "Columns",
+    "Fold",
+    "Problem",
+    "Refits",
+    "SmallFolds",
+    "fold_score",
+    "make_folds",
+    "quietly",
+]

@@ -1,41 +1,43 @@
-"""One estimator, data set and score: how to fold it, and how to fit it without some columns."""
+"""One estimator, data set and score, checked once and then shared by every fit."""
 
 import copy
-import warnings
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import sklearn
-from scipy import sparse
-from sklearn import metrics, model_selection
 from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.pipeline import Pipeline
 
-from ...data import checked, per_row
+from ...data import checked, per_row, row_weights
 from ...errors import HandCalcError
 from ...nodes import Array
-from ..shared import random_source
-from .estimators import classifies, names_columns, prepared
+from ..scorers import Scorer
+from ..shared import random_source, resolve_groups
+from . import estimators, tables
+from .libraries import rules_for
 
-Dropped = frozenset[int]  # the positions of the columns that a model goes without
-NOTHING: Dropped = frozenset()
+Columns = frozenset[int]  # positions in `Problem.X`
+NOTHING: Columns = frozenset()
 
-
-@dataclass(frozen=True, eq=False)
-class Fold:
-    train: Array
-    test: Array
-    parts: list[Array] = field(default_factory=list)  # test rows that are also scored apart
+# Class weights shift a model's probabilities on purpose, so these scores have to count them too.
+_OF_PROBABILITIES = ("neg_log_loss", "neg_brier_score")
 
 
 class Problem:
-    """An estimator, its data and its score, checked once and then shared by every fit."""
+    """`X` has its columns in the order that the model knows, and `columns` in the user's."""
 
     def __init__(
-        self, estimator: Any, X: Any, y: Any, scoring: Any, groups: Any, random_state: Any
+        self,
+        estimator: Any,
+        X: Any,
+        y: Any,
+        *,
+        scoring: Any = None,
+        groups: Any = None,
+        sample_weight: Any = None,
+        random_state: Any = None,
     ) -> None:
         if isinstance(estimator, type) or not all(
             hasattr(estimator, method) for method in ("fit", "get_params")
@@ -44,25 +46,34 @@ class Problem:
                 f"A {type(estimator).__name__} cannot be retrained. "
                 "Pass a scikit-learn estimator, such as LGBMClassifier()."
             )
-        self.X = X = checked(X)
+        X = checked(X)
         if X.shape[1] == 0:
             raise HandCalcError("The data has no columns. Pass at least one.")
-        self.y = per_row(y, X.shape[0], "y")
-        self.groups = None if groups is None else per_row(groups, X.shape[0], "groups")
         self.columns = list(getattr(X, "columns", (f"f{i}" for i in range(X.shape[1]))))
-        self.names = [str(column) for column in self.columns]
+        order = estimators.training_order(estimator, X)
+        self.position = np.argsort(order).tolist()  # of each of the user's columns, in `self.X`
+        self.X = X if order == sorted(order) else tables.columns_of(X, order)
+        self.names = [str(self.columns[i]) for i in order]
+
+        self.y = per_row(y, X, "y")
+        self.weight = row_weights(sample_weight, X)
+        self.groups = None if groups is None else labels(groups, X, "groups").codes
+        self.times = tables.times_of(X)
         self.seed = _seed(random_state)
-        self.estimator, self.threads = prepared(estimator, self.seed)
-        self.names_columns = any(
-            names_columns(name, value) for name, value in self.estimator.get_params().items()
-        )
-        self.classifies = classifies(estimator)
-        self.classes = self._checked_classes()
-        self.scoring = scoring or ("neg_log_loss" if self.classifies else "neg_mean_squared_error")
-        self.scorer = self._scorer()
         self.config = sklearn.get_config()  # it is per thread, so each fit has to be handed it
 
+        self.estimator = estimators.prepared(estimator, self.seed, self.names)
+        self.threads = estimators.threads_of(estimator)
+        self.fit_options = estimators.fit_options(estimator, self.X)
+        self.blanks = bool(self.fit_options) or estimators.refers_to_columns(self.estimator)
+        self.classifies = estimators.classifies(self.estimator)
+        self.classes = self._checked_classes()
+        self.class_weight: Array | None = None  # for each row; known after the first fit
+        self.rounds_chosen = False
+        self.scorer = self._checked_scorer(scoring)
+
     def _checked_classes(self) -> Array | None:
+        """The sorted classes, if y is one column of them."""
         if not self.classifies:
             if self.y.dtype.kind not in "fiub":
                 raise HandCalcError("y holds labels. Pass numbers, or use a classifier.")
@@ -72,137 +83,127 @@ class Problem:
         classes = np.unique(self.y)
         if len(classes) < 2:
             raise HandCalcError(f"y has only one class, {classes[0]}. Pass rows of two or more.")
+        if self.y.ndim > 1 and classes.tolist() != [0, 1]:
+            raise HandCalcError(
+                "y has several columns of labels that are not just 0 and 1. "
+                "Pass one column at a time."
+            )
         return classes if self.y.ndim == 1 else None
 
-    def _scorer(self) -> Callable[..., float]:
-        if callable(self.scoring):
-            return self.scoring
-        if not isinstance(self.scoring, str) or self.scoring not in metrics.get_scorer_names():
-            raise HandCalcError(
-                f"scoring={self.scoring!r} is not a score. "
-                "Pass one scorer, or one name from sklearn.metrics.get_scorer_names()."
-            )
-        if self.scoring != "neg_log_loss" or self.classes is None:
-            return metrics.get_scorer(self.scoring)
-        if not hasattr(self.estimator, "predict_proba"):
+    def _checked_scorer(self, scoring: Any) -> Scorer:
+        if scoring is None:
+            scoring = "neg_log_loss" if self.classifies else "neg_mean_squared_error"
+        scorer = Scorer(scoring)
+        if scorer.name == "neg_log_loss" and not hasattr(self.estimator, "predict_proba"):
             raise HandCalcError(
                 "Log loss needs predict_proba, which this estimator lacks. "
                 "Pass another score, such as scoring='roc_auc'."
             )
-        # Naming the classes lets it score rows among which one does not occur.
-        return metrics.make_scorer(
-            metrics.log_loss,
-            greater_is_better=False,
-            response_method="predict_proba",
-            labels=self.classes,
-        )
+        return scorer
 
-    def folds(self, cv: Any, rows: Array | None = None, *, shuffle: int = 0) -> list[Fold]:
-        """Split all rows, or some. Either way the folds hold positions in the whole data."""
-        rows = np.arange(len(self.y)) if rows is None else rows
-        groups = None if self.groups is None else self.groups[rows]
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                splits = self._splitter(cv, shuffle).split(self.take(rows), self.y[rows], groups)
-                folds = [Fold(rows[train], rows[test]) for train, test in splits]
-        except (ValueError, TypeError, IndexError) as error:
-            raise HandCalcError(
-                f"{len(rows)} rows cannot be split with this `cv`: {str(error).rstrip('.')}. "
-                "Pass more rows, fewer folds or another splitter."
-            ) from error
-        return self.checked_folds(folds)
+    def features(self, feature_groups: Any = None) -> dict[str, Columns]:
+        """Each feature's label and columns, in the user's order. By default, each column alone."""
+        given = resolve_groups([str(column) for column in self.columns], feature_groups)
+        return {label: frozenset(self.position[i] for i in own) for label, own in given.items()}
 
-    def _splitter(self, cv: Any, shuffle: int) -> Any:
-        if not isinstance(cv, Integral):
-            return copy.deepcopy(model_selection.check_cv(cv))  # splitting can advance its seed
-        plain, grouped = model_selection.KFold, model_selection.GroupKFold
-        if self.classes is not None:
-            plain, grouped = model_selection.StratifiedKFold, model_selection.StratifiedGroupKFold
-        seed = (self.seed + shuffle) % 2**32
-        return (plain if self.groups is None else grouped)(cv, shuffle=True, random_state=seed)
+    @property
+    def scores_class_weights(self) -> bool:
+        return self.class_weight is not None and self.scorer.name in _OF_PROBABILITIES
 
-    def checked_folds(self, folds: list[Fold]) -> list[Fold]:
-        if not folds or any(len(f.train) < 2 or len(f.test) == 0 for f in folds):
-            raise HandCalcError("There are too few rows for the folds. Pass more, or lower `cv`.")
-        for fold in folds:
-            if self.groups is not None and set(self.groups[fold.train]).intersection(
-                self.groups[fold.test]
-            ):
-                raise HandCalcError(
-                    "`cv` puts rows of one group on both sides of a split. "
-                    "Pass a number of folds or a splitter such as GroupKFold, or omit `groups`."
-                )
-            if self.classes is not None and len(
-                absent := np.setdiff1d(self.classes, self.y[fold.train])
-            ):
-                raise HandCalcError(
-                    f"Class {absent[0]} has too few rows for the folds: one trains without it. "
-                    "Add rows, merge it with another class, or change `cv`."
-                )
-        return folds
+    def score_weight(self, rows: Array) -> Array | None:
+        """How much each of these rows counts in the score. None if all count the same."""
+        weight = None if self.weight is None else self.weight[rows]
+        if self.class_weight is None or not self.scores_class_weights:
+            return weight
+        return self.class_weight[rows] * (1 if weight is None else weight)
 
-    def take(self, rows: Array, dropped: Dropped = NOTHING) -> Any:
+    def take(self, rows: Array, dropped: Columns = NOTHING) -> Any:
         """A copy of some rows, without what the dropped columns say."""
-        is_frame = isinstance(self.X, pd.DataFrame)
-        X = self.X.take(rows) if is_frame else self.X[rows]
+        if self.blanks:
+            # A constant column says as little as an absent one, and leaves each setting that
+            # refers to columns with its own.
+            return tables.blanked(self.X, rows, dropped)
+        X = tables.rows_of(self.X, rows)
         if not dropped:
             return X
-        kept = np.isin(np.arange(X.shape[1]), list(dropped), invert=True)
-        if not self.names_columns:
-            return X.loc[:, kept] if is_frame else X[:, kept]
-        # Removing a column would shift or orphan the settings that refer to columns. A constant
-        # column says as little as an absent one, and leaves each setting with its own column.
-        if sparse.issparse(X):
-            X.data[~kept[X.indices]] = 0
-            return X
-        for i in dropped:
-            whole = self.X.iloc[:, i].array if is_frame else self.X[:, i]
-            constant = whole[np.full(len(rows), np.argmin(pd.isna(whole)))]
-            if is_frame:
-                X.isetitem(i, pd.Series(constant, index=X.index, dtype=self.X.dtypes.iloc[i]))
-            else:
-                X[:, i] = constant
-        return X
+        return tables.columns_of(X, [i for i in range(X.shape[1]) if i not in dropped])
 
-    def fit(self, dropped: Dropped, fold: Fold, keep_model: bool) -> tuple[Array, Any]:
-        """Train once. Returns the scores of the test rows and of each part, and maybe the model."""
-        with warnings.catch_warnings(action="ignore"), sklearn.config_context(**self.config):
-            X, model = self.take(fold.train, dropped), copy.deepcopy(self.estimator)
-            if not varies(X):  # nothing to learn from, which most estimators refuse
-                model = DummyClassifier() if self.classifies else DummyRegressor()
-            try:
-                model.fit(X, self.y[fold.train])
-                scores = [self.score(model, fold.test, dropped)]
-            except Exception as error:
-                without = f" without {[self.names[i] for i in sorted(dropped)][:10]}"
-                raise HandCalcError(
-                    f"Fitting and scoring{without if dropped else ''} failed with "
-                    f"{type(error).__name__}: {error!s:.500}\nThe estimator has to work with "
-                    "fit(X, y) alone: name categorical columns in its settings, and turn off "
-                    "early stopping that needs an eval_set."
-                ) from error
-            if not np.isfinite(scores[0]):
-                raise HandCalcError(
-                    f"The score of a fold of {len(fold.test)} rows is {scores[0]}. "
-                    "Use larger or stratified folds, or the default `scoring`."
-                )
-            for part in fold.parts:
-                try:
-                    scores.append(self.score(model, part, dropped))
-                except ValueError:  # AUC on one class, for example
-                    scores.append(np.nan)
-        return np.array(scores), model if keep_model else None
+    def places(self, columns: Columns, dropped: Columns) -> list[int]:
+        """Where some columns are in a table that `take` made without the dropped ones."""
+        if self.blanks:
+            return list(columns - dropped)
+        return [i - sum(gone < i for gone in dropped) for i in columns - dropped]
 
-    def score(self, model: Any, rows: Array, dropped: Dropped) -> float:
-        return float(self.scorer(model, self.take(rows, dropped), self.y[rows]))
+    def fit(self, rows: Array, dropped: Columns = NOTHING) -> Any:
+        """A new model, trained on some rows without some columns."""
+        X, y = self.take(rows, dropped), self.y[rows]
+        if not tables.varies(X):  # nothing to learn from, which most estimators refuse
+            constant = DummyClassifier() if self.classifies else DummyRegressor()
+            return constant.fit(X, y, sample_weight=self.score_weight(rows))
+        options = dict(self.fit_options)
+        if self.weight is not None:
+            options["sample_weight"] = self.weight[rows]
+        model = copy.deepcopy(self.estimator)
+        model.fit(X, y, **estimators.addressed(model, options))
+        return model
+
+    def choose_rounds(self, train: Array, validation: Array) -> None:
+        """If early stopping has not run yet, run it once, and keep its number of rounds."""
+        booster = estimators.last_step(self.estimator)
+        rules = rules_for(booster)
+        if not rules or not rules.needs_validation(booster):
+            return
+        X, valid_X = self.take(train), self.take(validation)
+        holder, step = None, self.estimator
+        while isinstance(step, Pipeline):
+            if len(step) > 1:
+                earlier_steps = copy.deepcopy(step[:-1])
+                X = earlier_steps.fit_transform(X, self.y[train])
+                valid_X = earlier_steps.transform(valid_X)
+            holder, step = step, step[-1]
+
+        def part(X: Any, rows: Array) -> tuple:
+            return X, self.y[rows], None if self.weight is None else self.weight[rows]
+
+        rules.fit_until_best(booster, part(X, train), part(valid_X, validation), **self.fit_options)
+        stopped = estimators.prepared(booster, self.seed)
+        if holder is None:
+            self.estimator = stopped
+        else:
+            holder.set_params(**{holder.steps[-1][0]: stopped})
+        self.rounds_chosen = True
+
+    def read_class_weights(self, fitted: Any) -> None:
+        if self.classes is not None and not isinstance(fitted, DummyClassifier):
+            weight = estimators.class_weights(fitted, self.y)
+            self.class_weight = weight if np.ptp(weight) > 0 else None
+
+    def failure(self, error: Exception, dropped: Columns) -> HandCalcError:
+        """A library's error from a fit or a prediction, with the likeliest way out."""
+        without = f" without {[self.names[i] for i in sorted(dropped)][:10]}" if dropped else ""
+        advice = "The estimator has to work with fit(X, y) on this table."
+        if "sample_weight" in str(error):
+            advice = "Leave out sample_weight, or pass an estimator that takes it."
+        elif "stopping" in str(error) or "use_best_model" in str(error):
+            advice = "Inside this wrapper, set the number of rounds in place of early stopping."
+        elif (text := tables.text_columns(self.X)) and not dropped:
+            advice = (
+                f"The columns {text[:10]} hold text. Convert them with astype('category'), or "
+                "encode them in a Pipeline. XGBoost also needs enable_categorical=True; "
+                "CatBoost needs them in cat_features, with their gaps filled."
+            )
+        return HandCalcError(
+            f"Fitting and scoring{without} failed. {advice}\n"
+            f"The error was {type(error).__name__}: {error!s:.500}"
+        )
 
 
-def varies(X: Any) -> bool:
-    """Whether any column holds two different values. A gap counts as a value."""
-    if sparse.issparse(X):
-        return X.shape[1] > 0 and (X.max(axis=0) != X.min(axis=0)).nnz > 0
-    columns = (column for _, column in pd.DataFrame(X, copy=False).items())
-    return any(column.nunique(dropna=False) > 1 for column in columns)
+def labels(values: Any, X: Any, name: str) -> pd.Categorical:
+    """A label for each row, of any kind: numbers, text, dates, intervals, or a mixture."""
+    values = per_row(values, X, name)
+    if values.ndim != 1:
+        raise HandCalcError(f"{name} has several columns. Pass one label for each row.")
+    return pd.Categorical(values)
 
 
 def _seed(random_state: Any) -> int:

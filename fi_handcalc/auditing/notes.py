@@ -1,0 +1,60 @@
+"""What the reader of a report has to know about how the model was retrained and scored."""
+
+from typing import Any
+
+import numpy as np
+
+from ..methods.retraining import Problem, SmallFolds
+from ..methods.retraining.predictions import Predictions
+from .words import ScoreWords
+
+DIFFERENT = 0.1  # the share of the predictions' variance from which two models are not the same
+
+
+def on_score(problem: Problem, words: ScoreWords, switched: bool) -> str:
+    if words.scoring is None:
+        text = "The score is the one that was given (higher is better)"
+    else:
+        text = f"The score is {words.name} ({'lower' if words.is_loss else 'higher'} is better)"
+    weights = []
+    if problem.weight is not None:
+        weights.append("sample_weight")
+    if problem.scores_class_weights:
+        weights.append("the model's class weights")
+    if weights:
+        text += f", with the rows weighted by {' and '.join(weights)}"
+    if switched:
+        return (
+            f"{text}. Log loss would mislead here: the model ranks the rows well, but its "
+            "probabilities are too extreme to be shown better than a constant."
+        )
+    return f"{text}."
+
+
+def on_model(estimator: Any, problem: Problem, small: SmallFolds, filled: bool) -> list[str]:
+    notes = []
+    if problem.rounds_chosen:
+        notes.append(
+            "Early stopping was run once, on one fold, and every model then got that many rounds."
+        )
+    if filled:
+        notes.append(
+            "The folds had too few rows for a split that the model makes on all of them, so their "
+            "training rows were repeated up to the full number."
+        )
+    if _predicts_otherwise(estimator, problem, small):
+        notes.append(
+            "The fitted model that was passed predicts differently from its settings trained on "
+            "these rows, and it is the latter that was audited. That is to be expected if it was "
+            "trained on other rows. If its fit was given sample_weight, pass that to the audit too."
+        )
+    return notes
+
+
+def _predicts_otherwise(estimator: Any, problem: Problem, small: SmallFolds) -> bool:
+    try:
+        own = Predictions(estimator, problem.take(small.rows), problem.classifies).outputs()
+        gap = np.mean((own - small.said) ** 2, axis=0).sum()
+    except Exception:  # it is not fitted, or not on these columns: each library has its own error
+        return False
+    return bool(gap > DIFFERENT * small.said.var(axis=0).sum())
