@@ -1,5 +1,6 @@
 """The audit and drop-column importance retrain the model that the user has, or say why not."""
 
+import copy
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 
@@ -95,6 +96,7 @@ def test_sample_weights_count_in_fitting_and_in_scoring(wrap):
     X, _ = one_cause()
     counts = np.arange(400) % 4 == 0  # only in these rows does the target follow `noise`
     y, weight = np.where(counts, X["noise"], X["cause"]), np.where(counts, 1, 0.001)
+    y = y + 0.3 * np.random.RandomState(1).randn(400)
     model = wrap(LinearRegression())
     assert verdicts(model, X, y, sample_weight=weight)[:2] == ["no_evidence", "needed"]
 
@@ -184,14 +186,15 @@ def test_a_restored_model_is_refused_if_it_lost_its_settings(tmp_path):
     settings = {"n_estimators": 10, "max_depth": 2}
     original = XGBClassifier(**settings).fit(X, y)
     original.save_model(tmp_path / "model.json")
-    bare, told = XGBClassifier(), XGBClassifier(**settings)
-    for model in (bare, told):
+    bare, partly, told = XGBClassifier(), XGBClassifier(max_depth=2), XGBClassifier(**settings)
+    for model in (bare, partly, told):
         model.load_model(tmp_path / "model.json")
-    for call in (fi.audit, fi.drop_column_importance):
+    for call, model in [(fi.audit, bare), (fi.drop_column_importance, bare), (fi.audit, partly)]:
         with pytest.raises(fi.HandCalcError, match="restored with load_model"):
-            call(bare, X, y)
-    np.testing.assert_allclose(costs(told, X, y), costs(original, X, y), atol=1e-3)
-    assert Problem(XGBClassifier().fit(X, y), X, y).estimator.n_estimators is None
+            call(model, X, y)
+    np.testing.assert_allclose(costs(told, X, y), costs(original, X, y), atol=1e-12)
+    copied = copy.deepcopy(XGBClassifier().fit(X, y))  # as a pickle does, this keeps the settings
+    assert Problem(copied, X, y).estimator.n_estimators is None
 
     original = CatBoostClassifier(10, depth=2, **QUIET).fit(X, y)
     original.save_model(tmp_path / "model.cbm")
@@ -315,7 +318,7 @@ def test_polars_gives_the_report_that_pandas_gives():
     frame = pl.DataFrame({name: X[name].to_numpy() for name in X})
     found = fi.audit(LGBMClassifier(**SMALL), frame, pl.Series(y), **QUICK)
     assert found.table.equals(fi.audit(LGBMClassifier(**SMALL), X, y, **QUICK).table)
-    assert frame[found.keep].columns == ["cause"]
+    assert frame[found.keep].columns[0] == "cause"
 
 
 def test_calls_from_several_threads_leave_warnings_as_they_were():

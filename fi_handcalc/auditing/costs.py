@@ -58,6 +58,12 @@ def mean_and_error(differences: Array, weight: Array, bundle: Array) -> tuple[fl
     return float(mean), float(np.sqrt(variance)), float(n_bundles - 1)
 
 
+def steady(differences: Array, bundle: Array) -> bool:
+    """Whether nine bundles in ten agree on the sign of the difference."""
+    totals = np.bincount(bundle, np.nan_to_num(differences))[np.unique(bundle)]
+    return bool(max(np.mean(totals > 0), np.mean(totals < 0)) >= 0.9)
+
+
 def holm_threshold(p_values: Array) -> float:
     """The p-value below which a finding counts, so that any false one has a chance of ALPHA.
 

@@ -134,6 +134,11 @@ def audit(
     judged.insert(1, "keep", [i not in dropped for i in range(len(names))])
     was_filled = folds is not plan.folds or inner is not plan.inner
     remarks = notes.on_model(estimator, problem, small, was_filled)
+    if missed | missed_inside:
+        remarks.append(
+            f"{listed([names[i] for i in sorted(missed | missed_inside)])} stayed without a trial, "
+            "since the model of all the rows makes more use of that than the folds' models could."
+        )
     if put_back:
         remarks.append(
             f"{listed([names[i] for i in sorted(put_back)])} stayed only because of a cost that "

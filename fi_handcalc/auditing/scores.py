@@ -12,7 +12,7 @@ from ..methods.retraining.refits import undefined_score
 from ..methods.retraining.row_scores import formula_for
 from ..methods.retraining.tables import rows_of
 from ..nodes import Array
-from .costs import Cost, mean_and_error
+from .costs import Cost, mean_and_error, steady
 from .splitting import Plan
 
 MIN_SEGMENT_ROWS = 25
@@ -83,8 +83,9 @@ class RowScores:
 
         def estimate(row_values: Array, own: Any) -> tuple[float, float, float]:
             mean, error, freedom = mean_and_error(row_values[own], weight[own], bundle[own])
-            if era is not None and not np.isnan(error):
-                # Neighbouring stretches of time may err together too. The larger error counts.
+            if era is not None and not np.isnan(error) and not steady(row_values[own], bundle[own]):
+                # An effect that comes and goes may be a slow drift, which makes neighbouring
+                # blocks of time err together. So the error over longer stretches counts too.
                 error = np.fmax(error, mean_and_error(row_values[own], weight[own], era[own])[1])
             return mean, error * np.sqrt(reuse), freedom
 

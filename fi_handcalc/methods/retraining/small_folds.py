@@ -27,7 +27,7 @@ class SmallFolds:
 
     def __init__(self, refits: Refits, whole: Any, features: list[Columns]) -> None:
         problem, self.refits, self.features = refits.problem, refits, features
-        random = np.random.RandomState(problem.seed)
+        random = np.random.RandomState(0)  # so that given folds always give the same numbers
         self.rows = random.permutation(len(problem.y))[:MAX_ROWS]
         X, donor = problem.take(self.rows), problem.take(random.permutation(self.rows))
         self.said = Predictions(whole, X, problem.classifies).outputs()
@@ -72,7 +72,7 @@ class SmallFolds:
 
 def filled(problem: Problem, fold: Fold) -> Fold:
     """The fold with training rows repeated until they are as many as all the rows."""
-    shuffled = np.random.RandomState(problem.seed).permutation(fold.train)
+    shuffled = np.random.RandomState(0).permutation(fold.train)
     return Fold(np.sort(np.resize(shuffled, len(problem.y))), fold.test)
 
 

@@ -13,17 +13,22 @@ IN_THREADS = True
 
 # `load_model` fills in these settings. It leaves all the others as the constructor had them.
 _RESTORED = ("objective", "base_score", "booster", "feature_types", "enable_categorical", "missing")
-_NOT_ABOUT_TREES = ("num_class", "random_state", "device", "importance_type", *THREADS, *LOGS)
+_NOT_ABOUT_SIZE = (
+    *("num_class", "random_state", "device", "importance_type", "tree_method", "eval_metric"),
+    *("early_stopping_rounds", "callbacks", "validate_parameters"),
+)
 
 
 def settings(estimator: Any, names: list[str] | None) -> dict[str, Any]:
     found = without(estimator.get_params(deep=False), THREADS + LOGS)
-    if _lost_its_settings(estimator):
+    if _was_restored(estimator) and _lacks_settings(estimator, found):
         raise HandCalcError(
             "This XGBoost model was restored with load_model, which brings back its trees but not "
             "the settings that grew them, so it cannot be trained again. Pass an estimator with "
             f"those settings, as in {type(estimator).__name__}(n_estimators=..., max_depth=...)."
         )
+    if _was_restored(estimator) and not found.get("disable_default_eval_metric"):
+        found["base_score"] = None  # load_model put in what was worked out from the old rows
     if hasattr(estimator, "best_iteration"):
         found["n_estimators"] = estimator.best_iteration + 1
         found["early_stopping_rounds"] = None
@@ -31,13 +36,19 @@ def settings(estimator: Any, names: list[str] | None) -> dict[str, Any]:
     return found | {"n_jobs": 1, "verbosity": 0}
 
 
-def _lost_its_settings(estimator: Any) -> bool:
+def _was_restored(estimator: Any) -> bool:
+    """Training records its metric in the configuration. A saved model holds no configuration."""
     if not estimator.__sklearn_is_fitted__():
         return False
-    # Training records its metric in the configuration. A saved model holds no configuration.
-    was_trained_here = json.loads(estimator.get_booster().save_config())["learner"]["metrics"]
-    own = without(estimator.get_params(), _RESTORED + _NOT_ABOUT_TREES)
-    return not was_trained_here and all(value is None for value in own.values())
+    return not json.loads(estimator.get_booster().save_config())["learner"]["metrics"]
+
+
+def _lacks_settings(restored: Any, found: dict[str, Any]) -> bool:
+    """Whether the constructor was told nothing about the trees, or another number of them."""
+    if all(value is None for value in without(found, _RESTORED + _NOT_ABOUT_SIZE).values()):
+        return True
+    rounds = restored.get_booster().num_boosted_rounds()
+    return not hasattr(restored, "best_iteration") and rounds != restored.get_num_boosting_rounds()
 
 
 def _stops_early(callback: Any) -> bool:
