@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ..teaching.pictures import BLACK, BLUE, GREEN, GREY, ORANGE, Picture, figure, show
+from ..teaching.pictures import BLACK, BLUE, GREEN, GREY, ORANGE, Picture, figure, labels, show
 from .words import listed, number
 
 if TYPE_CHECKING:
@@ -18,14 +18,13 @@ _STYLES = {
     "no evidence": (GREY, "x"),
     "related features together": (BLACK, "s"),
 }
-_LONGEST_NAME = 40
 
 
 def cost_chart(report: "Report", top: int) -> Picture:
     """A row for each of the `top` costs. Features with a positive verdict are the last to go."""
     features = report.table.assign(kind=report.table["verdict"].str.replace("_", " "))
     groups = report.groups[report.groups["costs"]].assign(kind="related features together")
-    groups.index = pd.Index([" + ".join(members) for members in groups["features"]])
+    groups.index = pd.Index([listed(members, most=2) for members in groups["features"]])
     measured = pd.concat([features, groups]).dropna(subset="cost")
     measured["found"] = measured["kind"] != "no evidence"
     rows = measured.sort_values(["found", "cost"], ascending=False).head(top)
@@ -36,7 +35,9 @@ def cost_chart(report: "Report", top: int) -> Picture:
     if words.is_loss and report.cv_score != 0:
         scale, label = 100 / abs(report.cv_score), f"rise in {words.name} when dropped (%)"
 
-    fig, ax = figure(size=(8, 2.0 + 0.33 * len(rows)))
+    names = labels(rows.index)
+    most_lines = max(name.count("\n") + 1 for name in names)
+    fig, ax = figure(size=(8, 1.9 + (0.12 + 0.2 * most_lines) * len(rows)))
     for kind, (shade, marker) in _STYLES.items():
         places = [i for i, own in enumerate(rows["kind"]) if own == kind]
         if places:
@@ -44,7 +45,7 @@ def cost_chart(report: "Report", top: int) -> Picture:
             ax.hlines(places, scale * own["cost_low"], scale * own["cost_high"], shade, lw=2.5)
             ax.plot(scale * own["cost"], places, marker, color=shade, markersize=8, label=kind)
     ax.axvline(0, color="lightgrey", zorder=0)
-    ax.set_yticks(range(len(rows)), [_short(name) for name in rows.index])
+    ax.set_yticks(range(len(rows)), names)
     ax.set(xlabel=label, ylim=(len(rows) - 0.4, -0.6))
     ax.xaxis.set_major_formatter("{x:z,.10g}")
     fig.legend(
@@ -57,9 +58,3 @@ def cost_chart(report: "Report", top: int) -> Picture:
         title += f" ({n_shown} of {len(features)})"
     described = [f"{name} {number(scale * row.cost)} ({row.kind})" for name, row in rows.iterrows()]
     return show(fig, title, alt=f"The {label}, with intervals: {listed(described)}.")
-
-
-def _short(name: str) -> str:
-    """Long names often differ only at the end, so the middle goes."""
-    text, half = " ".join(name.split()), _LONGEST_NAME // 2
-    return text if len(text) <= _LONGEST_NAME else f"{text[: half - 1]}…{text[-half:]}"
