@@ -64,7 +64,7 @@ def test_the_cases_solutions_run_in_its_notebook(tmp_path):
     pasted = [new_code_cell(code) for code in re.findall(r"```python\n(.*?)```", solutions, re.S)]
     lesson.cells += pasted
     assert complaints(run(lesson, tmp_path)) == []
-    assert len(pasted) == 5 and all(cell.outputs for cell in pasted)
+    assert len(pasted) == 6 and all(cell.outputs for cell in pasted)
 
 
 def test_a_mistyped_name_is_refused():

@@ -10,7 +10,7 @@ from ..nodes import Array
 def subscribers(seed: int = 0, *, rows: int = 5000) -> tuple[pd.DataFrame, Array]:
     """Made-up subscribers of an online service, and whether each left during June."""
     random = np.random.RandomState(seed)
-    plan = random.choice(["basic", "plus", "business"], rows, p=[0.58, 0.395, 0.025])
+    plan = random.choice(["basic", "plus", "business"], rows, p=[0.58, 0.38, 0.04])
     months = random.randint(1, 61, rows)
     calls = random.poisson(0.8, rows)
     habit = random.gamma(3, 1 / 6, rows)  # visits a day

@@ -54,7 +54,7 @@ def dependence() -> FunctionExercise:
     return FunctionExercise(
         answer=my_dependence,
         cases=cases,
-        hint="Copy the table, set the whole column to the value, predict, and take the mean.",
+        hint="Copy the table, set `copy[feature] = value`, predict, and take the mean.",
         mistakes={
             matching_rows: "Give every row that value. Do not pick the rows that already have it.",
             mean_row: "Take the mean of the predictions, not the prediction of a mean row.",

@@ -14,6 +14,7 @@ from ..marking import Exercise, WrittenExercise
 from ..subscribers import subscribers
 from .models import LIGHTGBM
 
+STILL_LEAKS = "Is the column of exercise 1 still in the table that you passed? Pass only the six."
 TOO_GOOD = """
     shuffled = fi.permutation_importance(model, X_val, y_val, scoring="roc_auc", random_state=0)
     print(shuffled.importances_mean)
@@ -35,6 +36,14 @@ MEMORISED = """
 BOTH = """
     clean = X.drop(columns=["last_bill", "account"])
     groups = [*clean, ["visits_30d", "visits_4w"]]
+    costs = fi.drop_column_importance(
+        fit(list(clean)), clean, y, scoring="roc_auc", feature_groups=groups, random_state=0
+    ).importances_mean
+    print(costs)
+"""
+PROPOSAL = """
+    clean = X.drop(columns=["last_bill", "account"])
+    groups = ["plan", "calls", "visits_4w", ["plan", "calls", "visits_4w"]]
     costs = fi.drop_column_importance(
         fit(list(clean)), clean, y, scoring="roc_auc", feature_groups=groups, random_state=0
     ).importances_mean
@@ -94,7 +103,7 @@ def honest_score() -> Exercise:
 
 def memorised() -> Exercise:
     both = _run(MEMORISED)["both"]
-    name = (both["training"] / both["validation"].clip(lower=0.001)).idxmax()
+    name = both["validation"].idxmin()
     splits, training, validation = both.loc[name]
     return Exercise(
         answer=name,
@@ -119,13 +128,29 @@ def both() -> Exercise:
         answer=costs.iloc[-1],
         decimals=2,
         tolerance=0.08,  # the question leaves the folds open
-        hint="`corr` shows which two are twins. Name them as one group in `feature_groups`.",
-        mistakes={singly.sum(): "That adds up their separate costs. Drop the two together."},
+        hint="`corr` shows which two are twins. Name them as one group in `feature_groups`. One "
+        "split into training and validation rows is too noisy, so use all the rows.",
+        mistakes={
+            singly.sum(): "That adds up their separate costs. Drop the two together.",
+            _with_the_leak(list(singly.index)): STILL_LEAKS,
+        },
         working="The two counts of visits are twins. Dropping either costs at most "
         f"{singly.max():z.3f}, because the other stands in for it, and dropping both costs more "
-        f"than any other column. So one may go. The same table shows that `plan` costs "
-        f"{costs['plan']:.3f} and `calls` {costs['calls']:.3f}: they were low in the colleague's "
-        f"chart only because they have few values.{_shown(BOTH)}",
+        f"than any other column. So one may go, and the other must stay.{_shown(BOTH)}",
+    )
+
+
+def proposal() -> Exercise:
+    costs = _run(PROPOSAL)["costs"]
+    return Exercise(
+        answer=costs.iloc[-1],
+        decimals=2,
+        tolerance=0.08,  # the question leaves the folds open
+        hint="Name the three as one group in `feature_groups`, on the same six columns.",
+        mistakes={_with_the_leak(["plan", "calls", "visits_4w"]): STILL_LEAKS},
+        working=f"By itself `plan` costs {costs['plan']:.3f} and `calls` {costs['calls']:.3f}. "
+        "They were low in the colleague's chart only because it counts splits, and they have few "
+        f"values. Of the three, only `visits_4w` may go.{_shown(PROPOSAL)}",
     )
 
 
@@ -138,13 +163,14 @@ def segment() -> Exercise:
         by_hand="days_late",
         hint="Drop each column in turn, and score the business accounts by themselves.",
         mistakes={
-            "plan": "It says who the business accounts are. What tells which of them will leave?",
+            "plan": "The model needs it to know who they are. What tells it which will leave?",
             "calls": "It matters overall. Score the business accounts by themselves.",
         },
         working=f"Without it, the AUC over everyone goes only from {full['everyone']:.2f} to "
         f"{without['everyone']:.2f}. Among business accounts it goes from {full['business']:.2f} "
-        f"to {without['business']:.2f}. They are about one subscriber in 40, so they hardly show "
-        f'in any average. `fi.audit` with `segments=X["plan"]` tests the same.{_shown(SEGMENT)}',
+        f"to {without['business']:.2f}. They are about one subscriber in 25, so they hardly show "
+        "in any average. It is an interaction with `plan`, as in lesson 12. `fi.audit` with "
+        f"`segments=X['plan']` tests the same.{_shown(SEGMENT)}",
     )
 
 
@@ -154,7 +180,9 @@ def advice() -> WrittenExercise:
             "last_bill": "the column of exercise 1",
             "account": "the column of exercise 3",
             "visits": "the pair of exercise 4",
-            "days_late": "the column of exercise 5",
+            "plan": "the first column of exercise 5 that must stay",
+            "calls": "the second column of exercise 5 that must stay",
+            "days_late": "the column of exercise 6",
         },
         working="One good answer:\n\n> Please remove `last_bill`, which is written after a "
         "subscriber has left and will not be there when we predict, and `account`, which only "
@@ -183,6 +211,17 @@ def _run(code: str) -> dict[str, Any]:
     names |= {"y": y, "y_train": y_train, "y_val": y_val, "model": fit(list(X))}
     exec(dedent(code), names)
     return names
+
+
+def _with_the_leak(group: list[str]) -> float:
+    found = _run("")
+    costs = fi.drop_column_importance(
+        *(found[name] for name in ("model", "X", "y")),
+        scoring="roc_auc",
+        feature_groups=[group],
+        random_state=0,
+    )
+    return costs.importances_mean.iloc[0]
 
 
 def _shown(code: str) -> str:
