@@ -30,7 +30,7 @@ def electricity() -> pd.DataFrame:
     """Half-hourly demand in Victoria, Australia, through 2014."""
     table = from_r("fpp2", "elecdemand")
     table.index = pd.date_range("2014-01-01", periods=len(table), freq="30min")
-    return table.assign(hour=table.index.hour, weekday=table.index.weekday)
+    return table.assign(hour=table.index.hour, weekday=table.index.day_of_week)
 
 
 # Each table's target, and the features to expect.

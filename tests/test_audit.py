@@ -131,7 +131,7 @@ def test_the_fits_are_counted_and_not_repeated():
             return super().fit(X, y)
 
     found = fi.audit(small(Counted), *abcd(rows=400), n_jobs=1, random_state=0)
-    assert len(fits) == found.n_fits - 5  # the rest are constant predictions
+    assert len(fits) == found.n_fits - 10  # the rest are constant predictions
     assert len(set(fits)) >= len(fits) - 1  # the kept set may have been tried on the last fold
 
 

@@ -119,6 +119,13 @@ def test_weights_that_only_fit_was_given_are_asked_for():
     assert not fi.audit(model, X, y, sample_weight=counts + 0.001, **QUICK).notes
 
 
+def test_a_model_that_was_fitted_on_other_columns_prints_nothing(capfd):
+    X, y = one_cause()
+    model = LGBMClassifier(**SMALL).fit(X[["noise", "cause"]], y)
+    assert verdicts(model, X, y) == THE_CAUSE_ALONE
+    assert "LightGBM" not in "".join(capfd.readouterr())
+
+
 def test_catboosts_order_of_classes_changes_nothing():
     X, y = one_cause()
     usual, other = (

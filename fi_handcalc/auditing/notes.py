@@ -52,6 +52,8 @@ def on_model(estimator: Any, problem: Problem, small: SmallFolds, filled: bool) 
 
 
 def _predicts_otherwise(estimator: Any, problem: Problem, small: SmallFolds) -> bool:
+    if getattr(estimator, "n_features_in_", 0) not in (0, problem.X.shape[1]):
+        return False  # LightGBM would print its complaint before raising it
     try:
         own = Predictions(estimator, problem.take(small.rows), problem.classifies).outputs()
         gap = np.mean((own - small.said) ** 2, axis=0).sum()

@@ -63,7 +63,7 @@ class Judge:
                 return "replaceable", f"{opening}. Shuffling them all {self._shuffling(group)}."
             return "replaceable", (
                 f"{opening}. Shuffling it {self._shuffling(i)}, but a model that is trained "
-                "without it makes up for that."
+                "without it leans on the others, and makes up for most of that."
             )
 
         if found.relied_on[i].any():
