@@ -142,3 +142,17 @@ def test_doctor_notices_a_kernel_of_another_python(tmp_path):
 
     assert result.returncode == 1
     assert re.search(r"another Python.*other\n.*ipykernel install", result.stdout)
+
+
+def test_a_japanese_copy_stands_beside_the_english_one(fresh_copy, tmp_path):
+    folder = shutil.copytree(fresh_copy, tmp_path / "both")
+    english = contents(folder)
+    result = run("lab", folder, "--lang", "ja", "--copy-only", cwd=tmp_path)
+    assert f"{len(LESSONS)} copied" in result.stdout
+    assert english.items() <= contents(folder).items()
+
+    for page in [*folder.glob("*.ja.ipynb"), *folder.glob("docs/*.ja.md")]:
+        links = re.findall(r"\]\(([\w./-]+\.(?:md|ipynb))[)#]", page.read_text("utf-8"))
+        assert [to for to in links if ".ja." not in to or not (page.parent / to).exists()] == []
+    first = nbformat.read(next(folder.glob("00_*.ja.ipynb")), as_version=4)
+    assert "言語モデル" in first.cells[0].source

@@ -9,6 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..translation.catalogues import say
+from ..translation.prose import width
+
 _LABELLED = pd.Series | Mapping
 
 
@@ -48,9 +51,15 @@ def _side_by_side(one: Any, other: Any, sides: tuple[str, str], decimals: int) -
     }
     if size == 1 == len(ours):
         return ": " + ", ".join(f"{side} {cells[side][0]}" for side in sides)
-    width = max((len(cell) for row in cells.values() for cell in row), default=0)
-    lines = [f"{side:>11}" + "".join(f"  {c:>{width}}" for c in row) for side, row in cells.items()]
-    return "\n".join([f" ({size:,} values)" if size > shown else "", *lines])
+    widest = max((width(cell) for row in cells.values() for cell in row), default=0)
+    lines = [" " + say("({n:,} values)", n=size) if size > shown else ""]
+    for side, row in cells.items():
+        lines.append(_padded(side, 11) + "".join(_padded(cell, widest + 2) for cell in row))
+    return "\n".join(lines)
+
+
+def _padded(text: str, columns: int) -> str:
+    return " " * (columns - width(text)) + text
 
 
 def check(
@@ -58,7 +67,7 @@ def check(
     by_hand: Any,
     library: Any,
     *,
-    sides: tuple[str, str] = ("by hand", "library"),
+    sides: tuple[str, str] | None = None,
     tolerance: float = 1e-5,
     decimals: int = 2,
 ) -> None:
@@ -70,6 +79,7 @@ def check(
     >>> check("rows", 508 + 1289, 1797)
     ✓ rows: by hand 1797, library 1797
     """
+    sides = sides or (say("by hand"), say("library"))
     by_hand, library = _paired(by_hand, library)
     agree = same(by_hand, library, tolerance)
     text = what + _side_by_side(by_hand, library, sides, decimals if agree else 8)
@@ -95,4 +105,4 @@ def claim(text: str) -> Iterator[None]:
     except (AssertionError, LookupError, ValueError) as error:  # a node may no longer even exist
         if os.environ.get("FI_HANDCALC_STRICT") == "1":
             raise AssertionError(f"This claim of the text no longer holds: {text}.") from error
-        print(f"With these settings, one claim of the text no longer holds: {text}.")
+        print(say("With these settings, one claim of the text no longer holds: {text}.", text=text))

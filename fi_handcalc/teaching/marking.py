@@ -11,11 +11,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..translation.catalogues import say
 from .checks import same
 from .spelling import name_meant, numbers_meant
-
-RIGHT = "Right."
-UNTRIED = "Not tried yet. Replace the three dots with your answer, and run the cell again."
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,7 +40,7 @@ class _Marked(ABC):
 
     def check(self, attempt: Any, *, show_solution: bool = False) -> Markdown | None:
         """Say whether `attempt` is untried, wrong or right. It never raises."""
-        if not show_solution or self.verdict(attempt) != UNTRIED:
+        if not show_solution or self.verdict(attempt) != _untried():
             print(self.verdict(attempt))
         return Markdown(self.solution()) if show_solution else None
 
@@ -102,7 +100,7 @@ class Exercise(_Marked):
 
     def confirm(self, solution: Any) -> None:
         """Silent, unless the lesson's own solution is wrong."""
-        if self.verdict(solution) != RIGHT:
+        if self.verdict(solution) != say("Right."):
             raise AssertionError(f"The solution gives {solution!r}, not {self.answer!r}.")
 
     def solution(self) -> str:
@@ -110,24 +108,31 @@ class Exercise(_Marked):
         answer = self.answer
         if self.decimals is not None:
             answer = f"{answer:,.{self.decimals}f}".replace("-", "−")
-        return f"**Answer: {answer}.** {self.working}"
+        return say("**Answer: {answer}.** {working}", answer=answer, working=self.working)
 
     def verdict(self, attempt: Any) -> str:
         """The sentence that `check` prints."""
         if attempt is ... or (isinstance(attempt, str) and attempt == "..."):
-            return UNTRIED
+            return _untried()
         if isinstance(self.answer, Real) and not numbers_meant(attempt, share=self.share):
-            return f"Not yet. The answer is one number, and this is {_kind(attempt)}."
+            return say(
+                "Not yet. The answer is one number, and this is {kind}.", kind=_kind(attempt)
+            )
         if isinstance(self.answer, str) and name_meant(attempt) is None:
-            return f"Not yet. The answer is a name or a letter in quotes, not {_kind(attempt)}."
+            kind = _kind(attempt)
+            return say(
+                "Not yet. The answer is a name or a letter in quotes, not {kind}.", kind=kind
+            )
         if self._matches(attempt, self.answer):
-            return RIGHT
+            return say("Right.")
         for mistake, hint in self.mistakes.items():
             if self._matches(attempt, mistake):
-                return f"Not yet. Hint: {hint}"
+                return say("Not yet. Hint: {hint}", hint=hint)
         if self._is_rounded_too_far(attempt):
-            return f"Nearly. Keep more digits: the question asks for {self.decimals} decimal(s)."
-        return f"Not yet. Hint: {self.hint}"
+            return say(
+                "Nearly. Keep more digits: the question asks for {n} decimal(s).", n=self.decimals
+            )
+        return say("Not yet. Hint: {hint}", hint=self.hint)
 
     def allowance(self, number: float) -> float:
         """How far an attempt may be from `number`, and still mean it."""
@@ -189,24 +194,29 @@ class FunctionExercise(_Marked):
     def verdict(self, attempt: Any) -> str:
         """The sentence that `check` prints."""
         if not callable(attempt):
-            return f"Not yet. Pass the function itself, without brackets, not {_kind(attempt)}."
+            kind = _kind(attempt)
+            return say(
+                "Not yet. Pass the function itself, without brackets, not {kind}.", kind=kind
+            )
         results = []
         for case in self.cases:
             arguments = copy.deepcopy(case.arguments)
             try:
                 results.append(attempt(*arguments))
             except Exception as error:
-                return f"{_failure(case, error)} Hint: {self.hint}"
+                return _not_yet(_failure(case, error), self.hint)
             if results[-1] is ...:
-                return UNTRIED
+                return _untried()
             if results[-1] is None:
-                return "Not yet. Your function gives nothing back. End it with `return`."
+                return say("Not yet. Your function gives nothing back. End it with `return`.")
             if not all(map(_unchanged, arguments, case.arguments)):
-                return "Not yet. Your function changes the table that it is given. Copy it first."
+                return say(
+                    "Not yet. Your function changes the table that it is given. Copy it first."
+                )
         for case, result in zip(self.cases, results, strict=True):
             if not _agrees(result, case.expected, self.TOLERANCE):
-                return f"Not yet. {_difference(case, result)} Hint: {self._hint_for(results)}"
-        return f"Right, on all {len(self.cases)} inputs."
+                return _not_yet(_difference(case, result), self._hint_for(results))
+        return say("Right, on all {n} inputs.", n=len(self.cases))
 
     def _hint_for(self, results: list[Any]) -> str:
         """The hint of the likely mistake that gives these very results, or else the usual one."""
@@ -235,13 +245,13 @@ class WrittenExercise(_Marked):
     def verdict(self, attempt: Any) -> str:
         """The sentence that `check` prints."""
         if attempt is ... or (isinstance(attempt, str) and not attempt.strip(" .\n")):
-            return UNTRIED
+            return _untried()
         if (text := name_meant(attempt)) is None:
-            return f"Not yet. The answer is text in quotes, not {_kind(attempt)}."
+            return say("Not yet. The answer is text in quotes, not {kind}.", kind=_kind(attempt))
         absent = [what for word, what in self.mentions.items() if str(name_meant(word)) not in text]
         if absent:
-            return f"Not yet. Name {'; '.join(absent)}."
-        return "It names all that it should. For what it says, compare it with the solution."
+            return say("Not yet. Name {absent}.", absent="; ".join(absent))
+        return say("It names all that it should. For what it says, compare it with the solution.")
 
 
 def _agrees(attempt: Any, target: Any, tolerance: float) -> bool:
@@ -259,30 +269,45 @@ def _unchanged(now: Any, before: Any) -> bool:
     return not isinstance(before, pd.DataFrame) or before.equals(now)
 
 
+def _untried() -> str:
+    return say("Not tried yet. Replace the three dots with your answer, and run the cell again.")
+
+
+def _not_yet(what_happened: str, hint: str) -> str:
+    return say("Not yet. {what_happened} Hint: {hint}", what_happened=what_happened, hint=hint)
+
+
 def _failure(case: Case, error: Exception) -> str:
-    text = f"Not yet. For {case.words}, your function stops with {type(error).__name__}: {error}."
+    named = f"{type(error).__name__}: {error}"
+    text = say("For {case}, your function stops with {error}.", case=case.words, error=named)
     if isinstance(error, NameError):
-        text += " If that name comes from the lesson, run the cells above first."
+        text += " " + say("If that name comes from the lesson, run the cells above first.")
     return text
 
 
 def _difference(case: Case, result: Any) -> str:
-    if not isinstance(case.expected, Real):
-        lines = [f"For {case.words}, your function gives", result, "and it should give"]
-        return "".join(f"{line}\n" for line in [*lines, case.expected])
-    got = f"{float(result):.6g}" if isinstance(result, Real) else _kind(result)
-    should = f"{float(case.expected):.6g}"
-    return f"For {case.words}, your function gives {got}, and it should give {should}."
+    if isinstance(case.expected, Real):
+        got = f"{float(result):.6g}" if isinstance(result, Real) else _kind(result)
+        right = f"{float(case.expected):.6g}"
+    else:  # a table, on lines of its own
+        got, right = f"\n{result}\n", f"\n{case.expected}\n"
+    return say(
+        "For {case}, your function gives {got}, and it should give {right}.",
+        case=case.words,
+        got=got,
+        right=right,
+    )
 
 
 def _kind(thing: Any) -> str:
+    kind = type(thing).__name__
     if isinstance(thing, str):
-        return f"the text {thing[:40]!r}"
+        return say("the text {text}", text=repr(thing[:40]))
     if isinstance(thing, pd.Series | pd.DataFrame | np.ndarray):
-        return f"a whole {type(thing).__name__} of {thing.size:,} values"
+        return say("a whole {kind} of {n:,} values", kind=kind, n=thing.size)
     if thing is None or isinstance(thing, Real):
         return f"{thing}"
-    return "a function" if callable(thing) else f"a {type(thing).__name__}"
+    return say("a function") if callable(thing) else say("a {kind}", kind=kind)
 
 
 def as_taught(function: Callable[..., Any]) -> str:

@@ -12,7 +12,6 @@ from io import BytesIO
 from itertools import cycle
 from pathlib import Path
 from typing import Any
-from unicodedata import east_asian_width
 
 from matplotlib import font_manager
 from matplotlib.figure import Figure
@@ -20,6 +19,7 @@ from matplotlib.font_manager import FontEntry
 from matplotlib.text import Text
 
 from ..errors import HandCalcError
+from ..translation.prose import width
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, PINK = "#0072B2", "#E69F00", "#009E73", "#CC79A7"
@@ -50,11 +50,10 @@ def fonts() -> dict[str, str]:
     return {"DejaVu Sans": str(font_manager.findfont("DejaVu Sans")), "IPAexGothic": japanese}
 
 
-def wrapped(text: Any, width: int) -> list[str]:
-    """Lines that are about `width` Latin letters wide. A Japanese character counts as two."""
+def wrapped(text: Any, columns: int) -> list[str]:
+    """Lines that are about `columns` Latin letters wide."""
     text = " ".join(str(text).split())
-    wide = sum(east_asian_width(letter) in "WF" for letter in text)
-    letters = width * len(text) // max(len(text) + wide, 1)
+    letters = columns * len(text) // max(width(text), 1)
     lines = textwrap.wrap(text.replace("_", "_ "), max(letters, 1))  # a line may end at a _
     return [line.replace("_ ", "_") for line in lines] or [""]
 
@@ -100,8 +99,8 @@ class Picture:
         Path(path).write_bytes(self.png)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, Any]]:
-        width = int.from_bytes(self.png[16:20]) // 2  # from the PNG's header
-        return self.png, {"alt": self.alt, "width": min(width, 800)}
+        pixels = int.from_bytes(self.png[16:20])  # from the PNG's header
+        return self.png, {"alt": self.alt, "width": min(pixels // 2, 800)}
 
     def __repr__(self) -> str:
         return f"<Figure: {self.alt}>"
@@ -151,8 +150,8 @@ def show_pyplot(title: str, *, alt: str | None = None) -> Picture:
 
     fig = pyplot.gcf()
     pyplot.close(fig)
-    drawn, (width, height) = fig.get_tightbbox(), fig.get_size_inches()
-    return _finished(fig, title, alt, x=drawn.x0 / width, y=drawn.y1 / height + 0.02, va="bottom")
+    drawn, (across, up) = fig.get_tightbbox(), fig.get_size_inches()
+    return _finished(fig, title, alt, x=drawn.x0 / across, y=drawn.y1 / up + 0.02, va="bottom")
 
 
 def _finished(fig: Figure, title: str, alt: str | None, **place: Any) -> Picture:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from ..translation.catalogues import say
 from .pictures import BLACK, Picture, colours, figure, labels, show, wrapped
 
 
@@ -60,7 +61,7 @@ def rank_chart(
     ax.set_xticks(steps, [_heading(measure, table) for measure in table.columns])
     ax.set_yticks(heights.iloc[:, 0], names)
     ax.set(xlim=(-0.2, steps[-1] + 0.2), ylim=(len(shown) + 0.5, 0.5))
-    ax.set_xlabel("rank under each measure (1 is the most important)")
+    ax.set_xlabel(say("rank under each measure (1 is the most important)"))
     ax.spines[["left", "bottom"]].set_visible(False)
     ax.tick_params(length=0)
     if max(map(len, names)) <= 12:

@@ -15,6 +15,7 @@ import numpy as np
 from ..ensemble import Ensemble
 from ..errors import HandCalcError
 from ..readers import load
+from ..translation.catalogues import say
 from .pictures import RED, Picture, colour, described, fonts
 
 MAX_NODES = 255
@@ -107,7 +108,8 @@ def tree_dot(
             fill = colour(model.input_names[nodes.input[node]]) + "40"
         lines = _lines(model, node, notes, nodes.depth[node] == max_depth)
         if share_of[node]:
-            lines.append(f'<font color="{RED}"><b>share {share_of[node]:.0%}</b></font>')
+            share = say("share {share:.0%}", share=share_of[node])
+            lines.append(f'<font color="{RED}"><b>{share}</b></font>')
         label = f"<{'<br/>'.join(lines)}>"
         graph.node(str(node), label, fillcolor=fill, **(marked if node in path else {}))
         for answer, child in (("  yes", nodes.left[node]), ("  no", nodes.right[node])):
@@ -145,12 +147,14 @@ def _lines(model: Ensemble, node: int, notes: Collection[str], cut_off: bool) ->
         sign = model.comparison.replace("<=", "≤")
         headline = f"{model.input_names[nodes.input[node]]} {sign} {nodes.threshold[node]:z.6g}"
     lines = [_name(model, node), f"<b>{_text(headline)}</b>"]
-    for name, amounts in (("rows", nodes.rows), ("cover", nodes.cover), ("gain", nodes.gain)):
+    stored = {"rows": nodes.rows, "cover": nodes.cover, "gain": nodes.gain}
+    captions = {"rows": say("rows"), "cover": say("cover"), "gain": say("gain")}
+    for name, amounts in stored.items():
         if name in notes and amounts is not None and (is_split or name != "gain"):
             amount = amounts[node]
             text = f"{amount:.2f}".removesuffix(".00") if amount >= 1 else f"{amount:.3g}"
-            lines.append(f"{name} {text}")
-    return lines + (["(continues)"] if is_split and cut_off else [])
+            lines.append(f"{captions[name]} {text}")
+    return lines + ([say("(continues)")] if is_split and cut_off else [])
 
 
 def _name(model: Ensemble, node: int) -> str:

@@ -1,11 +1,14 @@
 """The learner's copy: lessons without their outputs, and the reference pages in `docs/`."""
 
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
+
+from ..translation.edition import lesson_in, page_in
 
 # notebooks/ and docs/ are inside the package in a wheel, and beside it in a checkout.
 _PACKAGE = Path(__file__).parents[1]
@@ -16,10 +19,10 @@ def lessons() -> list[Path]:
     return sorted(COURSE.glob("notebooks/*.ipynb"))
 
 
-def copy_course(folder: Path) -> list[Path]:
+def copy_course(folder: Path, language: str = "en") -> list[Path]:
     """Give `folder` each file of the course that it lacks, and return those added."""
     added = []
-    for name, content in _course_files():
+    for name, content in _course_files(language):
         target = folder / name
         if not os.path.lexists(target):
             _write_whole(target, content)
@@ -27,22 +30,30 @@ def copy_course(folder: Path) -> list[Path]:
     return added
 
 
-def _course_files() -> Iterator[tuple[Path, bytes]]:
+def name_in(language: str, path: Path) -> str:
+    """A translated file's name, such as glossary.ja.md, so that it can stand beside the English."""
+    return path.name if language == "en" else f"{path.stem}.{language}{path.suffix}"
+
+
+def _course_files(language: str) -> Iterator[tuple[Path, bytes]]:
     """Names and contents. The lessons move up to the top of the folder, and links follow them."""
+    pages = sorted(COURSE.glob("docs/*.md"))
+
+    def relinked(text: str) -> bytes:
+        for path in [*lessons(), *pages]:
+            link = rf"(\]\([\w./]*?)(?<!\w){re.escape(path.name)}"
+            text = re.sub(link, rf"\g<1>{name_in(language, path)}", text)
+        return text.replace("../docs/", "docs/").replace("](../notebooks/", "](../").encode()
+
     for lesson in lessons():
-        yield Path(lesson.name), _without_outputs(lesson).replace("../docs/", "docs/").encode()
-    for page in COURSE.glob("docs/*.md"):
-        yield page.relative_to(COURSE), page.read_bytes().replace(b"](../notebooks/", b"](../")
+        yield (
+            Path(name_in(language, lesson)),
+            relinked(nbformat.writes(lesson_in(language, lesson))),
+        )
+    for page in pages:
+        yield Path("docs", name_in(language, page)), relinked(page_in(language, page))
     for image in COURSE.glob("docs/images/*"):
         yield image.relative_to(COURSE), image.read_bytes()
-
-
-def _without_outputs(lesson: Path) -> str:
-    notebook = nbformat.read(lesson, as_version=4)
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.outputs, cell.execution_count = [], None
-    return nbformat.writes(notebook)
 
 
 def _write_whole(target: Path, content: bytes) -> None:

@@ -6,24 +6,30 @@ Learners' copies call them by name, so a released name stays.
 """
 
 from functools import cache
-from importlib import import_module
+from pathlib import Path
 
 from ...errors import HandCalcError
+from ...translation.catalogues import language
+from ...translation.edition import module_in
 from ..marking import Exercise, FunctionExercise, WrittenExercise
 
 
-@cache
 def exercise(name: str) -> Exercise | FunctionExercise | WrittenExercise:
     """One of the course's exercises, by its lesson and its name.
 
     >>> exercise("00.in_use").check(4)
     Right.
     """
+    return _made(name, language())
+
+
+@cache
+def _made(name: str, language: str) -> Exercise | FunctionExercise | WrittenExercise:
     lesson, _, short_name = name.partition(".")
-    try:
-        make = getattr(import_module(f".lesson_{lesson}", __name__), short_name)
-    except (ModuleNotFoundError, AttributeError) as error:
+    path = Path(__file__).parent.joinpath(f"lesson_{lesson}.py")
+    names = module_in(language, path, __name__, lesson) if path.is_file() else {}
+    if short_name not in names:
         raise HandCalcError(
             f"There is no exercise {name!r}. Restore the cell's last line, or upgrade fi-handcalc."
-        ) from error
-    return make()
+        )
+    return names[short_name]()

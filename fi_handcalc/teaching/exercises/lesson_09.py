@@ -34,7 +34,7 @@ def as_a_pair() -> Exercise:
     return Exercise(
         answer=ratio.min(),
         decimals=1,
-        hint='For each table in runs["true twins"][:20], add the gains of A and B. Divide by C\'s.',
+        hint="In each of those 20 tables, add the gains of A and B, and divide by that of C.",
         mistakes={
             (gains["A"] / gains["C"]).min(): "That is A by itself. Add B's gain to it.",
             ratio.mean(): "That is the mean ratio. The question asks for the smallest.",
