@@ -106,6 +106,8 @@ class _Checks:
         name, model = "permutation_importance", self.model
         options: dict[str, Any] = {"n_repeats": 2, "random_state": 0}
         options["scoring"] = _smooth_score(model, y)
+        if not model.response.classifies and y.dtype.kind in "fiub":
+            y = y.astype(float)  # otherwise scikit-learn scores float32 predictions in float32
         result = self.attempt(name, lambda: permutation_importance(model, X, y, **options))
         if result is None:
             return
@@ -118,7 +120,8 @@ class _Checks:
         margin, largest = _finite(margin), np.abs(expected).max()
         error = self.slip * np.sqrt(model.rounds or 1) * max(np.abs(margin).max(), 1)
         share = 10 * error / (margin.std(axis=0).max() or np.inf)
-        self._judge(name, ours, expected, largest, share * largest)
+        of_log_loss = 8 * error * model.response.classifies  # which is itself summed in float32
+        self._judge(name, ours, expected, largest, share * largest + of_log_loss)
 
     def replay(self, X: Any, y: Array, **known: Any) -> None:
         nodes = self.attempt("replay", partial(replay, self.model, X, y, **known))
@@ -164,6 +167,8 @@ class _Checks:
         """The library's answer, in the shape of ours."""
         try:
             answer = np.asarray(question(), dtype=float)
+            if answer.size and np.isnan(answer).all():  # CatBoost's shares of a total of 0
+                raise CannotCompare("the library's answer is not a number")
         except CannotCompare as reason:
             self.rows[name] = np.nan, pd.NA, f"cannot compare: {reason}"
             return None

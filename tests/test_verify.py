@@ -146,3 +146,16 @@ def test_it_explains_its_reference_for_unsorted_classes():
     model, X, y = fitted("catboost", "binary", class_names=[1, 0])
     table = assert_verified(model, X, y, compared=["permutation_importance"])
     assert "sorted order" in table.reason["permutation_importance"]
+
+
+def test_a_small_fall_in_a_large_error_is_no_false_alarm():
+    model, X, y = fitted("xgboost", "counts", base_score=0.01, learning_rate=0.1, max_delta_step=2)
+    assert_verified(model, X, y, compared=["permutation_importance"])
+
+
+def test_shares_of_nothing_are_not_compared():
+    model = fitted("catboost")[0]
+    model.set_leaf_values(0 * model.get_leaf_values())
+    model = model.copy()  # without the importances that fit stored
+    assert (fi.importances(model).prediction_values_change == 0).all()
+    assert "not a number" in fi.verify(model).reason["prediction_values_change"]
