@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .ensemble import Ensemble
 from .errors import HandCalcError
+from .libraries.loading import load
 from .methods.counting import importances, splits
-from .readers import load
+from .model.ensemble import Ensemble
 
 if TYPE_CHECKING:
     from .auditing import audit

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .data import per_row
-from .ensemble import Ensemble
 from .errors import HandCalcError
+from .libraries.loading import load
+from .libraries.references import CannotCompare, Reference, reference_for
 from .methods.counting import importances
 from .methods.permutation import permutation_importance
 from .methods.predict import predict_margin
 from .methods.replay import replay
 from .methods.shap import shap_values
-from .nodes import Array
-from .readers import load
-from .references import CannotCompare, Reference, reference_for
+from .model.data import per_row
+from .model.ensemble import Ensemble
+from .model.nodes import Array
 
 FLOAT32_ROUNDING = 1e-5
 REPLAY_ROUNDING = 1e-4  # gains come from float32 gradients, and their sums nearly cancel

@@ -22,7 +22,7 @@ from xgboost import XGBClassifier
 import fi_handcalc as fi
 from fi_handcalc.auditing.groups import associations, cluster
 from fi_handcalc.auditing.splitting import plan
-from fi_handcalc.methods.retraining import Problem
+from fi_handcalc.retraining import Problem
 from fi_handcalc.teaching.datasets import abcd, rents, true_twins
 
 TRUTH = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "audit_truth.py"))

@@ -25,7 +25,7 @@ from xgboost import XGBClassifier, XGBRegressor
 from xgboost.callback import EarlyStopping
 
 import fi_handcalc as fi
-from fi_handcalc.methods.retraining import Problem, Refits, make_folds
+from fi_handcalc.retraining import Problem, Refits, make_folds
 
 SMALL = {"n_estimators": 15, "num_leaves": 4, "learning_rate": 0.3, "verbose": -1}
 QUIET = {"verbose": 0, "allow_writing_files": False, "thread_count": 1}

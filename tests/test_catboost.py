@@ -6,7 +6,7 @@ from models import assert_close, assert_verified, data, estimator, fitted, libra
 from sklearn import inspection
 
 import fi_handcalc as fi
-from fi_handcalc.readers.catboost_export import hashes
+from fi_handcalc.libraries.catboost.export import hashes
 
 ALL = ["prediction_values_change", "margin", "shap_values"]
 

@@ -25,7 +25,7 @@ from models import (
 from sklearn.metrics import r2_score
 
 import fi_handcalc as fi
-from fi_handcalc.data import checked, per_row
+from fi_handcalc.model.data import checked, per_row
 
 
 def shuffled(model, X, y, **options):
@@ -72,7 +72,7 @@ def test_polars_needs_no_pyarrow():
 import sys
 sys.modules["pyarrow"] = None
 import polars as pl
-from fi_handcalc.data import checked, per_row
+from fi_handcalc.model.data import checked, per_row
 X = pl.DataFrame({"n": [1, None], "s": ["b", "a"]})
 X = X.with_columns(c=X["s"].cast(pl.Categorical), e=X["s"].cast(pl.Enum(["b", "a"])), z=None)
 print(checked(X).shape, *per_row(X["e"], X, "y"))

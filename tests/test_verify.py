@@ -9,8 +9,9 @@ from models import assert_verified, data, estimator, every_library, fitted, save
 
 import fi_handcalc as fi
 from fi_handcalc import verifying
+from fi_handcalc.libraries import asking
+from fi_handcalc.libraries.lightgbm import answers as lightgbm_answers
 from fi_handcalc.methods.adapter import MarginEstimator
-from fi_handcalc.references import asking, lightgbm_answers
 
 
 def scaled(column):

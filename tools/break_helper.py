@@ -12,10 +12,10 @@ ROOT = Path(__file__).parents[1]
 # The fault, the lesson that should notice, the file, the right code and the wrong code.
 FAULTS = [
     ("mean for total", "02", "methods/counting.py", "/ np.maximum(count, 1)", "/ 1"),
-    ("<= for < in XGBoost", "01", "readers/xgboost_json.py",
+    ("<= for < in XGBoost", "01", "libraries/xgboost/read_json.py",
      "np.nextafter(threshold, -np.inf)", "threshold"),
-    ("< for <=", "04", "kernels/routing.py", "(x <= cut)", "(x < cut)"),
-    ("missing values sent the other way", "01", "readers/xgboost_json.py",
+    ("< for <=", "04", "fast/routing.py", "(x <= cut)", "(x < cut)"),
+    ("missing values sent the other way", "01", "libraries/xgboost/read_json.py",
      'joined("default_left", bool)', '~joined("default_left", bool)'),
     ("hessians for counts in SHAP", "07", "methods/shap.py",
      "nodes.cover if nodes.rows is None else nodes.rows",
@@ -25,7 +25,7 @@ FAULTS = [
      "gain = (score[nodes.left] + score[nodes.right] - own_score) / 2"),
     ("counts for hessians in replay", "03", "methods/losses.py",
      "slope**2 * p * (1 - p)", "1 + 0 * p"),
-    ("an oblivious tree's bits reversed", "05", "readers/catboost_json.py",
+    ("an oblivious tree's bits reversed", "05", "libraries/catboost/read_json.py",
      'reversed(tree["splits"] or ())', '(tree["splits"] or ())'),
     ("merged leaves for leaf pairs", "05", "methods/values_change.py",
      "_leaf_pairs if model.oblivious else _siblings", "_siblings"),

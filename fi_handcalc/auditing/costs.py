@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import stats
 
-from ..nodes import Array
+from ..model.nodes import Array
 
 ALPHA = 0.05
 

@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
-from ..methods.retraining import NOTHING, Columns, Fold, Refits
-from ..nodes import Array
+from ..model.nodes import Array
+from ..retraining import NOTHING, Columns, Fold, Refits
 from .costs import ALPHA, Cost, holm_threshold
 from .scores import RowScores
 from .shuffles import Reliance, movement, reliance

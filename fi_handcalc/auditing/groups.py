@@ -9,9 +9,9 @@ from scipy import sparse
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
-from ..methods.retraining import Columns, Problem
-from ..methods.retraining.libraries import rules_for
-from ..nodes import Array
+from ..libraries.refit_rules import rules_for
+from ..model.nodes import Array
+from ..retraining import Columns, Problem
 
 THRESHOLD = 0.7  # clusters merge while their features' mean association is at least this
 MAX_ROWS = 20_000  # enough to know an association to about 0.01

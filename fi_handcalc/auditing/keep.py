@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..methods.retraining import NOTHING, Columns, Fold, Refits
-from ..nodes import Array
+from ..model.nodes import Array
+from ..retraining import NOTHING, Columns, Fold, Refits
 from .costs import ALPHA, Cost, holm_threshold
 from .findings import Findings
 from .scores import RowScores

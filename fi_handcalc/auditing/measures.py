@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ..errors import HandCalcError
+from ..libraries.loading import load
+from ..libraries.sources import library_of
 from ..methods.counting import importances
-from ..methods.retraining import Columns, Fold, Refits
 from ..methods.shap import shap_values
-from ..nodes import Array
-from ..readers import load
-from ..readers.sources import library_of
+from ..model.nodes import Array
+from ..retraining import Columns, Fold, Refits
 
 
 def measure(

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..methods.retraining import Problem, SmallFolds
-from ..methods.retraining.predictions import Predictions
+from ..retraining import Problem, SmallFolds
+from ..retraining.predictions import Predictions
 from .words import ScoreWords
 
 DIFFERENT = 0.1  # the share of the predictions' variance from which two models are not the same

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ..errors import HandCalcError
-from ..nodes import Array
+from ..model.nodes import Array
 from . import page
 from .costs import ALPHA
 from .scores import MIN_SEGMENT_ROWS

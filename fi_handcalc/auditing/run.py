@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ..errors import HandCalcError
-from ..methods.retraining import NOTHING, Columns, Fold, Problem, Refits, SmallFolds, quietly
-from ..methods.retraining.problem import labels
-from ..methods.retraining.refits import fold_score
-from ..methods.retraining.small_folds import filled
-from ..methods.retraining.tables import varies
 from ..methods.scorers import Scorer
+from ..retraining import NOTHING, Columns, Fold, Problem, Refits, SmallFolds, quietly
+from ..retraining.problem import labels
+from ..retraining.refits import fold_score
+from ..retraining.small_folds import filled
+from ..retraining.tables import varies
 from . import keep, notes, splitting, tables
 from .findings import find, how_many_retrained
 from .groups import between_features, cluster

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from ..errors import HandCalcError
-from ..methods.retraining import NOTHING, Columns, Fold, Problem, Refits
-from ..methods.retraining.predictions import Predictions
-from ..methods.retraining.refits import undefined_score
-from ..methods.retraining.row_scores import formula_for
-from ..methods.retraining.tables import rows_of
-from ..nodes import Array
+from ..model.nodes import Array
+from ..retraining import NOTHING, Columns, Fold, Problem, Refits
+from ..retraining.predictions import Predictions
+from ..retraining.refits import undefined_score
+from ..retraining.row_scores import formula_for
+from ..retraining.tables import rows_of
 from .costs import Cost, mean_and_error, steady
 from .splitting import Plan
 

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..methods.retraining import NOTHING, Columns, Fold, Problem, Refits
-from ..methods.retraining.predictions import Predictions
-from ..methods.retraining.tables import with_columns_of
-from ..nodes import Array
+from ..model.nodes import Array
+from ..retraining import NOTHING, Columns, Fold, Problem, Refits
+from ..retraining.predictions import Predictions
+from ..retraining.tables import with_columns_of
 from .costs import Cost
 from .scores import RowScores, fall
 from .splitting import Plan

@@ -9,9 +9,9 @@ import numpy as np
 from sklearn.model_selection import PredefinedSplit
 
 from ..errors import HandCalcError
-from ..methods.retraining import Fold, Problem, make_folds
-from ..methods.retraining.folds import by_time, checked_folds
-from ..nodes import Array
+from ..model.nodes import Array
+from ..retraining import Fold, Problem, make_folds
+from ..retraining.folds import by_time, checked_folds
 
 MIN_FOLD_ROWS = 5
 TIME_BLOCKS = 20

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..nodes import Array
+from ..model.nodes import Array
 from .findings import Findings
 from .measures import summarise
 from .verdicts import group_label

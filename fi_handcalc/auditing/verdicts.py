@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..nodes import Array
+from ..model.nodes import Array
 from .findings import Findings
 from .words import ScoreWords, listed
 

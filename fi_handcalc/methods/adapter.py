@@ -9,9 +9,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import ClassifierTags, RegressorTags
 from sklearn.utils.metaestimators import available_if
 
-from ..ensemble import Ensemble
 from ..errors import HandCalcError
-from ..nodes import Array
+from ..model.ensemble import Ensemble
+from ..model.nodes import Array
 
 _LINKS = {
     "identity": lambda margin: margin,

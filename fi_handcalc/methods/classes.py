@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from ..ensemble import Ensemble
 from ..errors import HandCalcError
-from ..nodes import Array
+from ..model.ensemble import Ensemble
+from ..model.nodes import Array
 from .predict import Walker
 
 

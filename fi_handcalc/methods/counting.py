@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..nodes import Array, Nodes
-from ..readers import load
+from ..libraries.loading import load
+from ..model.nodes import Array, Nodes
 from .values_change import prediction_values_change
 
 

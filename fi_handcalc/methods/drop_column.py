@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
-from .retraining import NOTHING, Problem, Refits, SmallFolds, fold_score, make_folds, quietly
+from ..retraining import NOTHING, Problem, Refits, SmallFolds, fold_score, make_folds, quietly
 from .shared import importance_result
 
 

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.special import softmax
 from sklearn.utils.class_weight import compute_sample_weight
 
-from ..ensemble import Ensemble, Recipe
 from ..errors import HandCalcError
-from ..nodes import Array
+from ..model.ensemble import Ensemble, Recipe
+from ..model.nodes import Array
 
 
 class Loss:

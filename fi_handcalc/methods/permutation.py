@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..data import per_row, row_weights
-from ..ensemble import Ensemble
 from ..errors import HandCalcError
-from ..kernels.rewalk import VERSIONS
-from ..kernels.rewalk_rows import shuffle_rows
-from ..nodes import Array
-from ..readers import load
-from ..table import Table
+from ..fast.rewalk import VERSIONS
+from ..fast.rewalk_rows import shuffle_rows
+from ..libraries.loading import load
+from ..model.data import per_row, row_weights
+from ..model.ensemble import Ensemble
+from ..model.nodes import Array
+from ..model.table import Table
 from .adapter import DataEstimator, MarginEstimator
 from .classes import with_classes
 from .predict import Walker, predict_margin

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ..ensemble import Ensemble
-from ..kernels.routing import add_leaves, find_leaves, pack
-from ..nodes import Array
-from ..readers import load
-from ..table import Table
+from ..fast.routing import add_leaves, find_leaves, pack
+from ..libraries.loading import load
+from ..model.ensemble import Ensemble
+from ..model.nodes import Array
+from ..model.table import Table
 from .shared import in_threads, row_chunks
 
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data import per_row, row_weights
-from ..ensemble import Recipe
 from ..errors import HandCalcError, cannot_replay
-from ..nodes import Array
-from ..readers import load
+from ..libraries.loading import load
+from ..model.data import per_row, row_weights
+from ..model.ensemble import Recipe
+from ..model.nodes import Array
 from .classes import with_classes
 from .losses import Loss
 from .predict import Walker

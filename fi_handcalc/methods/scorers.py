@@ -8,7 +8,7 @@ from sklearn.metrics import get_scorer, get_scorer_names, log_loss
 from sklearn.utils import ClassifierTags, Tags, TargetTags
 
 from ..errors import HandCalcError, packages_behind
-from ..nodes import Array
+from ..model.nodes import Array
 
 
 class Scorer:

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..nodes import Array
+from ..model.nodes import Array
 from .adapter import MarginEstimator
 from .scorers import Scorer
 

@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ..ensemble import Ensemble
 from ..errors import HandCalcError
-from ..kernels.shap_forest import BRANCH, explain_forest, trace
-from ..nodes import Array, Nodes
-from ..readers import load
+from ..fast.shap_forest import BRANCH, explain_forest, trace
+from ..libraries.loading import load
+from ..model.ensemble import Ensemble
+from ..model.nodes import Array, Nodes
 from .predict import Walker
 from .shared import in_threads, progress, row_chunks
 

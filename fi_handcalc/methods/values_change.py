@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..ensemble import Ensemble
-from ..nodes import Array, Nodes
+from ..model.ensemble import Ensemble
+from ..model.nodes import Array, Nodes
 
 
 def prediction_values_change(model: Ensemble, weight: Array) -> Array:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from sklearn.datasets import load_digits
 
-from ..nodes import Array
+from ..model.nodes import Array
 
 Data = tuple[pd.DataFrame, Array]
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from ..nodes import Array
+from ..model.nodes import Array
 
 
 def last_login(seed: int = 0, *, rows: int = 8000) -> tuple[pd.DataFrame, Array, Array]:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from ..nodes import Array
+from ..model.nodes import Array
 
 
 def subscribers(seed: int = 0, *, rows: int = 5000) -> tuple[pd.DataFrame, Array]:

@@ -12,9 +12,9 @@ from typing import Any
 import graphviz
 import numpy as np
 
-from ..ensemble import Ensemble
 from ..errors import HandCalcError
-from ..readers import load
+from ..libraries.loading import load
+from ..model.ensemble import Ensemble
 from ..translation.catalogues import say
 from .pictures import RED, Picture, colour, described, fonts
 

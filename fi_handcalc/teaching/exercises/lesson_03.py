@@ -4,7 +4,7 @@ import numpy as np
 from xgboost import DMatrix
 
 from ...methods.counting import splits
-from ...nodes import Array
+from ...model.nodes import Array
 from .. import datasets
 from ..marking import Case, Exercise, FunctionExercise
 from .models import digits_booster

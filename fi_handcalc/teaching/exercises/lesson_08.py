@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 
 from ...methods.permutation import permutation_importance
-from ...nodes import Array
+from ...model.nodes import Array
 from ..marking import Case, Exercise, FunctionExercise
 from .models import abcd_model
 

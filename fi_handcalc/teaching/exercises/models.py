@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from ...nodes import Array
+from ...model.nodes import Array
 from .. import datasets
 
 DIGITS = {"max_depth": 2, "eta": 0.1, "base_score": 0.5, "tree_method": "exact", "nthread": 1}

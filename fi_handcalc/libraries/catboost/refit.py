@@ -1,0 +1,78 @@
+"""Refitting CatBoost. The package's docstring says what each name is for."""
+
+from typing import Any
+
+import numpy as np
+
+from ...model.nodes import Array
+from ..refitting import LOGS, THREADS, moved, positions, without
+
+IN_THREADS = False  # its log settings are global to a process
+
+_ROUNDS = ("iterations", "n_estimators", "num_boost_round", "num_trees")
+_STOPPING = ("early_stopping_rounds", "od_type", "od_wait", "od_pval", "use_best_model")
+
+
+def settings(estimator: Any, names: list[str] | None) -> dict[str, Any]:
+    found = without(estimator.get_params(deep=False), (*THREADS, *LOGS, "save_snapshot"))
+    if estimator.is_fitted():
+        found |= _special_columns(estimator, names)
+        used = estimator.get_all_params()
+        validated = "validation" in str(list(estimator.get_evals_result() or ()))
+        if validated or estimator.tree_count_ != used.get("iterations"):
+            found = without(found, (*_ROUNDS, *_STOPPING, "best_model_min_trees", "eta"))
+            found["iterations"] = estimator.tree_count_
+            # Left to itself, CatBoost would choose these two anew for the smaller number of rounds.
+            for name in ("learning_rate", "leaf_estimation_iterations"):
+                found[name] = used.get(name)
+        found = without(found, _STOPPING)
+    return found | {"thread_count": 1, "logging_level": "Silent", "allow_writing_files": False}
+
+
+def _special_columns(fitted: Any, names: list[str] | None) -> dict[str, list[int]]:
+    """The columns that are not plain numbers. They may have been named only to `fit`."""
+    kinds = {
+        "cat_features": fitted.get_cat_feature_indices(),
+        "text_features": fitted.get_text_feature_indices(),
+        "embedding_features": fitted.get_embedding_feature_indices(),
+    }
+    return {kind: moved(old, fitted.feature_names_, names) for kind, old in kinds.items() if old}
+
+
+def fit_options(estimator: Any, X: Any) -> dict[str, Any]:
+    return {}
+
+
+def trained_on(estimator: Any, names: list[str]) -> list[str]:
+    if not estimator.is_fitted():
+        return []
+    own = list(estimator.feature_names_)
+    return [] if own == [str(i) for i in range(len(own))] else own  # an array has no names
+
+
+def needs_validation(estimator: Any) -> bool:
+    given = estimator.get_params()
+    return not given.get("eval_fraction") and any(given.get(name) for name in _STOPPING)
+
+
+def fit_until_best(estimator: Any, train: tuple, validation: tuple, **options: Any) -> None:
+    from catboost import Pool
+
+    given = estimator.get_params()
+    special = {kind: given.get(kind) for kind in ("cat_features", "text_features")}
+    pools = [Pool(X, y, weight=weight, **special) for X, y, weight in (train, validation)]
+    estimator.fit(pools[0], eval_set=pools[1], **options)
+
+
+def class_weights(fitted: Any, y: Array) -> Array:
+    weight = np.ones(len(y))
+    # However they were asked for, a fitted model lists them in the order of its classes.
+    listed = fitted.get_all_params().get("class_weights") or ()
+    for label, own in zip(fitted.classes_, listed, strict=False):
+        weight[y == label] = own
+    return weight
+
+
+def categorical(estimator: Any, names: list[str], options: dict[str, Any]) -> set[int]:
+    listed = estimator.get_params().get("cat_features")
+    return set() if listed is None else positions(listed, names)

@@ -1,0 +1,93 @@
+"""Refitting LightGBM. The package's docstring says what each name is for."""
+
+from inspect import signature
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.class_weight import compute_sample_weight
+
+from ...model.nodes import Array
+from ..refitting import LOGS, THREADS, moved, positions, without
+
+IN_THREADS = True
+
+# LightGBM knows each of these settings by several names.
+_ROUNDS = (
+    *("n_estimators", "num_iterations", "num_iteration", "n_iter", "num_tree", "num_trees"),
+    *("num_round", "num_rounds", "nrounds", "num_boost_round", "max_iter"),
+)
+_STOPPING = ("early_stopping_round", "early_stopping_rounds", "early_stopping", "n_iter_no_change")
+_UNBALANCED = ("is_unbalance", "unbalance", "unbalanced_sets")
+_CATEGORICAL = (
+    *("categorical_feature", "categorical_features", "categorical_column"),
+    *("cat_feature", "cat_column"),
+)
+
+
+def settings(estimator: Any, names: list[str] | None) -> dict[str, Any]:
+    found = without(estimator.get_params(deep=False), THREADS + LOGS)
+    if not found.get("force_row_wise"):
+        found["force_col_wise"] = True  # otherwise it picks by a stopwatch
+    if getattr(estimator, "best_iteration_", 0) > 0:
+        found = without(found, _ROUNDS + _STOPPING)
+        found["n_estimators"] = estimator.best_iteration_
+    return found | {"n_jobs": 1, "verbose": -1}
+
+
+def fit_options(estimator: Any, X: Any) -> dict[str, Any]:
+    if not hasattr(estimator, "booster_"):
+        return {}
+    told = estimator.booster_.params.get("categorical_column")
+    if not told or not isinstance(told, list):
+        return {}
+    if not isinstance(X, pd.DataFrame):
+        return {"categorical_feature": told}
+    names = [str(name) for name in X.columns]
+    told = moved(told, trained_on(estimator, names), names)
+    by_dtype = [i for i, dtype in enumerate(X.dtypes) if isinstance(dtype, pd.CategoricalDtype)]
+    if set(told) <= set(by_dtype) and not any(X.dtypes.iloc[i].ordered for i in told):
+        return {}  # it finds these by itself
+    return {"categorical_feature": told}
+
+
+def trained_on(estimator: Any, names: list[str]) -> list[str]:
+    spelling = {name.replace(" ", "_"): name for name in names}
+    return [spelling.get(name, name) for name in getattr(estimator, "feature_name_", ())]
+
+
+def needs_validation(estimator: Any) -> bool:
+    given = estimator.get_params()
+    return any((given.get(name) or 0) > 0 for name in _STOPPING)
+
+
+def fit_until_best(estimator: Any, train: tuple, validation: tuple, **options: Any) -> None:
+    (X, y, weight), (valid_X, valid_y, valid_weight) = train, validation
+    if weight is not None:
+        options |= {"sample_weight": weight, "eval_sample_weight": [valid_weight]}
+    if "eval_X" in signature(estimator.fit).parameters:  # newer versions deprecate eval_set
+        options |= {"eval_X": valid_X, "eval_y": valid_y}
+    else:
+        options["eval_set"] = [(valid_X, valid_y)]
+    estimator.fit(X, y, **options)
+
+
+def class_weights(fitted: Any, y: Array) -> Array:
+    given = fitted.get_params()
+    weight = compute_sample_weight(fitted.class_weight, y)
+    if len(fitted.classes_) == 2:
+        if any(str(given.get(name)).lower() in ("true", "+") for name in _UNBALANCED):
+            weight *= compute_sample_weight("balanced", y)
+        weight *= np.where(y == fitted.classes_[1], float(given.get("scale_pos_weight") or 1), 1)
+    return weight
+
+
+def categorical(estimator: Any, names: list[str], options: dict[str, Any]) -> set[int]:
+    given, found = estimator.get_params() | options, set()
+    for setting in _CATEGORICAL:
+        listed = given.get(setting)
+        if isinstance(listed, str):  # "0,2" or "name:a,b"
+            listed = [int(c) if c.isdigit() else c for c in listed.removeprefix("name:").split(",")]
+        if listed is not None:
+            found |= positions(listed, names)
+    return found
