@@ -44,9 +44,9 @@ def checked(X: Any) -> Any:
 def per_row(values: Any, X: Any, name: str) -> Array:
     """`y`, weights or group labels as an array with an entry for each row of `X` and no gaps.
 
-    `X` is the data, or only its number of rows. If both have an index, they are matched by it.
+    If both have an index, they are matched by it.
     """
-    n_rows = X if isinstance(X, int) else np.shape(X)[0]
+    n_rows = np.shape(X)[0]
     values = _as_pandas(values)
     if isinstance(X, pd.DataFrame) and isinstance(values, pd.Series | pd.DataFrame):
         values = _in_order_of(X.index, values, name)
