@@ -8,7 +8,7 @@ those detours, from there down. The repeats that take one detour travel together
 import numpy as np
 
 from ..model.nodes import Array
-from . import inlined, kernel
+from .compiling import inlined, kernel
 from .routing import goes_left, passes
 
 VERSIONS = 8  # of each value: the row's own, then one for each of up to 7 repeats

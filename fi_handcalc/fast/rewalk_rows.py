@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..model.nodes import Array
-from . import kernel
+from .compiling import kernel
 from .rewalk import VERSIONS, add_changes
 
 BLOCK = 64  # few enough rows to stay in the processor's cache

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..errors import MAX_CATEGORY_BYTES, within_limit
 from ..model.nodes import Array, Nodes
-from . import inlined, kernel
+from .compiling import inlined, kernel
 
 BLOCK = 256  # rows that walk a tree together
 

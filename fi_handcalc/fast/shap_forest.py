@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..model.nodes import Array
-from . import kernel
+from .compiling import kernel
 from .tree_shap import explain
 
 BRANCH = np.dtype(

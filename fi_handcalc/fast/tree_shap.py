@@ -13,7 +13,7 @@ once. If a feature comes up again, the deeper branch replaces the earlier factor
 """
 
 from ..model.nodes import Array
-from . import inlined, kernel
+from .compiling import inlined, kernel
 from .routing import goes_left, passes
 
 # How a row stands to a feature's branches, down to and including this one.

@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.utils import Bunch
 
 from ..retraining import NOTHING, Problem, Refits, SmallFolds, fold_score, make_folds, quietly
-from .shared import importance_result
+from .results import importance_result
 
 
 @quietly()

@@ -13,24 +13,21 @@ from scipy import sparse
 from ..errors import HandCalcError
 from ..fast.rewalk import VERSIONS
 from ..fast.rewalk_rows import shuffle_rows
+from ..fast.threads import in_threads, row_chunks
 from ..libraries.loading import load
 from ..model.data import per_row, row_weights
 from ..model.ensemble import Ensemble
 from ..model.nodes import Array
 from ..model.table import Table
+from ..progress import progress
 from .adapter import DataEstimator, MarginEstimator
 from .classes import with_classes
+from .feature_groups import resolve_groups
 from .predict import Walker, predict_margin
+from .results import importance_result
 from .scorers import Scorer
 from .scoring import MarginScorer
-from .shared import (
-    importance_result,
-    in_threads,
-    progress,
-    random_source,
-    resolve_groups,
-    row_chunks,
-)
+from .seeds import random_source
 
 MARGINS_AT_ONCE = 2**25  # 256 MB
 

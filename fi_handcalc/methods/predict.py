@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 
 from ..fast.routing import add_leaves, find_leaves, pack
+from ..fast.threads import in_threads, row_chunks
 from ..libraries.loading import load
 from ..model.ensemble import Ensemble
 from ..model.nodes import Array
 from ..model.table import Table
-from .shared import in_threads, row_chunks
 
 
 class Walker:

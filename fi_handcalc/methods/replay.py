@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import HandCalcError, cannot_replay
+from ..fast.threads import in_threads, row_chunks
 from ..libraries.loading import load
 from ..model.data import per_row, row_weights
 from ..model.ensemble import Recipe
@@ -14,7 +15,6 @@ from ..model.nodes import Array
 from .classes import with_classes
 from .losses import Loss
 from .predict import Walker
-from .shared import in_threads, row_chunks
 
 
 def replay(

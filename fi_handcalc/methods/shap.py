@@ -10,11 +10,12 @@ from scipy import sparse
 
 from ..errors import HandCalcError
 from ..fast.shap_forest import BRANCH, explain_forest, trace
+from ..fast.threads import in_threads, row_chunks
 from ..libraries.loading import load
 from ..model.ensemble import Ensemble
 from ..model.nodes import Array, Nodes
+from ..progress import progress
 from .predict import Walker
-from .shared import in_threads, progress, row_chunks
 
 
 @dataclass(frozen=True, eq=False)

@@ -12,8 +12,9 @@ from sklearn.pipeline import Pipeline
 
 from ..errors import HandCalcError
 from ..libraries.refit_rules import rules_for
+from ..methods.feature_groups import resolve_groups
 from ..methods.scorers import Scorer
-from ..methods.shared import random_source, resolve_groups
+from ..methods.seeds import random_source
 from ..model.data import checked, per_row, row_weights
 from ..model.nodes import Array
 from . import estimators, tables

@@ -13,7 +13,7 @@ import sklearn
 
 from ..errors import HandCalcError
 from ..libraries.refit_rules import rules_for
-from ..methods.shared import progress
+from ..progress import progress
 from .folds import Fold
 from .problem import NOTHING, Columns, Problem
 from .quiet import quietly
