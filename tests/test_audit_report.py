@@ -59,6 +59,7 @@ def test_the_saved_page_stands_alone(report, tmp_path):
     assert page.startswith("<!DOCTYPE html>") and not tags & {"script", "link", "href"}
     assert re.findall(r'src="(.{10})', page) == ["data:image"]
     assert {*report.summary, *report.sentences} <= set(texts)
+    assert "The model: LGBMRegressor." in texts
     assert [path.name for path in tmp_path.iterdir()] == ["監査.html"]
 
 

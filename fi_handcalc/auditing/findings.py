@@ -129,4 +129,8 @@ def _taking_over(dropped: int, before: Array, after: Array) -> list[int]:
     rise = np.where(steady, (after - before).mean(axis=0), 0)
     if rise.sum() <= TAKEN_OVER * before[:, dropped].mean():
         return []
-    return [i for i in np.argsort(-rise).tolist() if rise[i] >= TAKEN_OVER * rise.max()]
+    # Unrelated features gain a little too, from the splits that were freed. So besides the one
+    # that gains most, a stand-in has to gain a fair part of that, and to double its movement.
+    first, *others = np.argsort(-rise).tolist()
+    enough = np.maximum(TAKEN_OVER * rise[first], before.mean(axis=0))
+    return [first] + [i for i in others if rise[i] >= enough[i]]

@@ -5,10 +5,16 @@ from typing import Any
 import numpy as np
 
 from ..retraining import Problem, SmallFolds
+from ..retraining.estimators import last_step
 from ..retraining.predictions import Predictions
 from .words import ScoreWords
 
 DIFFERENT = 0.1  # the share of the predictions' variance from which two models are not the same
+
+
+def on_subject(problem: Problem, y: Any) -> str:
+    model, target = type(last_step(problem.estimator)).__name__, getattr(y, "name", None)
+    return f"{model}, predicting {target}" if isinstance(target, str) and target else model
 
 
 def on_score(problem: Problem, words: ScoreWords, switched: bool) -> str:

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 _VERDICTS = {
     "needed": "A model that is trained without it is worse.",
-    "replaceable": "Other features can do its work. It may go only while they stay.",
-    "relied on": "The model uses it to good effect. Whether it could do without is not known.",
+    "replaceable": "Other features can do its work. It may go only while enough of them stay.",
+    "relied on": "The model gains from it. Neither a need for it nor a stand-in was shown.",
     "no evidence": "No benefit was shown, which is not proof that there is none.",
 }
 _INTERVALS = (
@@ -37,6 +37,8 @@ _STYLE = """
   font-size: 0.9em }
 .fi-audit table th, .fi-audit table td { text-align: left; vertical-align: top;
   padding: 0.35rem 0.8rem 0.35rem 0; border-bottom: 1px solid #8884 }
+.fi-audit .features td:is(:nth-child(3), :nth-child(4)) { white-space: nowrap }
+.fi-audit .features td:last-child { min-width: 16rem }
 .fi-audit tr { break-inside: avoid }
 .fi-audit dt { font-weight: 600 }
 """
@@ -82,6 +84,7 @@ def fragment(report: "Report", level: int = 3) -> str:
     chart = report.cost_chart()
     parts = [
         _tag(f"h{level}", "Which features does the model need?"),
+        _tag("p", f"The model: {report.subject}."),
         f'<div class="decision">{_paragraphs(report.decision)}</div>',
         _paragraphs(report.method),
         f'<img src="data:image/png;base64,{base64.b64encode(chart.png).decode()}" '
@@ -89,7 +92,7 @@ def fragment(report: "Report", level: int = 3) -> str:
         heading("How sure is this?"),
         _paragraphs([*report.evidence, _INTERVALS]),
         heading("Each feature"),
-        _table(_features(report)),
+        f'<div class="features">{_table(_features(report))}</div>',
         f"<dl>{''.join(_tag('dt', k) + _tag('dd', v) for k, v in _VERDICTS.items())}</dl>",
     ]
     if len(report.groups):

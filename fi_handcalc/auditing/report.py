@@ -38,7 +38,8 @@ class Report:
     n_fits: int  #: how many models were trained, constant predictions included
     method: list[str]  #: how the rows were split, what that assumes, and which score was used
     notes: list[str]  #: anything unusual in how the model was retrained
-    words: ScoreWords
+    subject: str  #: the kind of model, and the name of its target
+    words: ScoreWords  #: how the report speaks of the score
 
     @property
     def measures(self) -> pd.DataFrame:
@@ -71,6 +72,8 @@ class Report:
                 f"Keep {len(kept)} of {len(table)} features: {listed(kept)}. "
                 f"You can drop {listed(dropped)}."
             ]
+            if self.full_score - self.keep_score > self.margin:
+                lines[0] += " Check on more data first: the last test was less favourable."
         elif self.margin == 0:
             lines = [
                 "Keep every feature: as far as these rows show, the model does no better than a "
@@ -108,16 +111,13 @@ class Report:
                 lines.insert(0, f"A smaller set was allowed {allowance}.")
         else:
             lines = [
-                f"The smaller set was allowed {allowance}, and stayed within that with "
-                f"{1 - ALPHA:.0%} confidence.",
+                f"The smaller set was allowed {allowance}. In cross-validation it stayed within "
+                f"that, with {1 - ALPHA:.0%} confidence.",
                 f"{held_out} {words.value(self.keep_score)} with the kept features and "
                 f"{words.value(self.full_score)} with all.",
             ]
             if self.full_score - self.keep_score > self.margin:
-                lines.append(
-                    "That gap is wider than was allowed. One split is noisy, but check on more "
-                    "data before dropping anything."
-                )
+                lines.append("That gap is wider than was allowed, though one split is noisy.")
         lines += self.notes
         if self.untested_segments:
             lines.append(

@@ -130,8 +130,7 @@ def audit(
 
     words = ScoreWords(problem.scorer.name)
     segment_names = pd.Index(scores.labels).astype(str).tolist()
-    judged = Judge(found, names, related, segment_names, words, full, missed).table()
-    judged.insert(1, "keep", [i not in dropped for i in range(len(names))])
+    judged = Judge(found, names, related, segment_names, words, full, missed, dropped).table()
     was_filled = folds is not plan.folds or inner is not plan.inner
     remarks = notes.on_model(estimator, problem, small, was_filled)
     if missed | missed_inside:
@@ -165,6 +164,7 @@ def audit(
         n_fits=refits.n_fits,
         method=[plan.description, notes.on_score(problem, words, switched)],
         notes=remarks,
+        subject=notes.on_subject(problem, y),
         words=words,
     )
 

@@ -23,6 +23,7 @@ class Judge:
     words: ScoreWords
     full_score: Array  # over all the rows, and in each segment
     missed: set[int]  # the features that the folds had too few rows to use
+    dropped: set[int]  # the features that the smaller set goes without
 
     def table(self) -> pd.DataFrame:
         group_of = {i: number for number, group in enumerate(self.related) for i in group}
@@ -36,6 +37,7 @@ class Judge:
             rows.append(
                 {
                     "verdict": verdict,
+                    "keep": i not in self.dropped,
                     "group": "" if number is None else group_label(number),
                     "stand_ins": [self.names[j] for j in self.found.stand_ins.get(i, [])],
                     "reason": reason,
@@ -68,7 +70,9 @@ class Judge:
 
         if found.relied_on[i].any():
             doubt = "These rows cannot tell whether a new model could do without it."
-            if np.isnan(found.drop.mean[i, 0]):
+            if i in self.dropped:
+                doubt = "Even so, a new model does nearly as well without it."
+            elif np.isnan(found.drop.mean[i, 0]):
                 doubt = "No model was trained without it; name it in feature_groups to try that."
             elif found.helps[i]:
                 doubt = "A new model can do without it."
