@@ -17,7 +17,7 @@ def second_twin() -> Exercise:
             0.40 - 0.03 - 0.05: "Only P's cost has been paid so far.",
         },
         working="Without P the loss is up by 0.03, and without both by 0.40. The second step is "
-        "the difference, 0.40 − 0.03. A cost holds only while the other features stay.",
+        "the difference, 0.40 − 0.03. Q's old cost of 0.05 held only while P stayed.",
     )
 
 
