@@ -119,10 +119,11 @@ def test_weights_that_only_fit_was_given_are_asked_for():
     assert not fi.audit(model, X, y, sample_weight=counts + 0.001, **QUICK).notes
 
 
-def test_a_model_that_was_fitted_on_other_columns_prints_nothing(capfd):
+def test_a_fit_on_other_columns_leaves_no_trace(capfd):
     X, y = one_cause()
     model = LGBMClassifier(**SMALL).fit(X[["noise", "cause"]], y)
     assert verdicts(model, X, y) == THE_CAUSE_ALONE
+    assert Problem(model, X, y).names == list(X)
     assert "LightGBM" not in "".join(capfd.readouterr())
 
 

@@ -113,7 +113,7 @@ def threads_of(estimator: Any) -> int:
 
 
 def training_order(estimator: Any, X: Any) -> list[int]:
-    """The positions of X's columns in the order that a fitted model had them, new ones last.
+    """The positions of X's columns in a fitted model's order, if it had just these columns.
 
     Settings such as a list of monotone constraints go by that order.
     """
@@ -124,8 +124,10 @@ def training_order(estimator: Any, X: Any) -> list[int]:
         known = rules.trained_on(estimator, names)
     else:
         known = [str(name) for name in getattr(estimator, "feature_names_in_", ())]
-    place = {name: i for i, name in enumerate(known)}
-    return sorted(range(len(names)), key=lambda i: place.get(names[i], len(known)))
+    if sorted(known) != sorted(names):
+        known = names
+    place = {name: i for i, name in enumerate(names)}
+    return [place[name] for name in known]
 
 
 def fit_options(estimator: Any, X: Any) -> dict[str, Any]:
