@@ -4,6 +4,7 @@ import json
 import sys
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -72,9 +73,11 @@ def read(document: dict[str, Any]) -> Ensemble:
     if not stored:
         raise HandCalcError("The model has no trees. Train it for at least one round.")
     if oblivious:
-        within_limit(sum(2 << len(tree["splits"] or ()) for tree in stored), MAX_NODES, "nodes")
-    trees = [(_unfold if oblivious else _flatten)(tree) for tree in stored]
-    asked, left, right, value, weight = (np.concatenate(part) for part in zip(*trees, strict=True))
+        sizes, (asked, left, right, value, weight) = _unfold(stored)
+    else:
+        trees = [_flatten(tree) for tree in stored]
+        sizes = np.array([len(tree[0]) for tree in trees])
+        asked, left, right, value, weight = map(np.concatenate, zip(*trees, strict=True))
     scale, bias = document.get("scale_and_bias", (1, 0))
     intercept = np.zeros(value.shape[1]) + np.asarray(bias or 0, dtype=float)
     info = document.get("model_info", {})
@@ -83,7 +86,7 @@ def read(document: dict[str, Any]) -> Ensemble:
         value, intercept = _for_all_classes(value, intercept, info, len(response.classes))
     inputs, borders, missing_left = questions.look_up(asked, left >= 0)
     nodes = build_nodes(
-        [len(tree[0]) for tree in trees],
+        sizes,
         left,
         right,
         input=inputs,
@@ -103,10 +106,10 @@ def read(document: dict[str, Any]) -> Ensemble:
         feature_names=names,
         nodes=nodes,
         intercept=intercept,
-        tree_output=np.zeros(len(trees), dtype=np.int64),
-        tree_weight=np.full(len(trees), float(scale)),
-        tree_round=np.arange(len(trees)),
-        stored_rounds=len(trees),
+        tree_output=np.zeros(len(stored), dtype=np.int64),
+        tree_weight=np.full(len(stored), float(scale)),
+        tree_round=np.arange(len(stored)),
+        stored_rounds=len(stored),
         intake=Intake(
             partial(encode, questions.categorical, questions.knows, questions.complete),
             named=questions.named,
@@ -156,27 +159,39 @@ def _for_all_classes(
     return all_values, all_intercepts
 
 
-def _unfold(tree: dict[str, Any]) -> Tree:
-    """Write an oblivious tree out in full, its last question on top.
+def _unfold(trees: list[dict[str, Any]]) -> tuple[Array, Tree]:
+    """Write oblivious trees out in full, the last question on top; and count each one's nodes.
 
     Question k is bit k of the leaf's number, so the leaves then stand in their stored order.
     """
-    only_known([tree], "splits leaf_values leaf_weights", "a tree")
-    only_known(tree["splits"] or (), _SPLIT_FIELDS, "a split")
-    asked = [split["split_index"] for split in reversed(tree["splits"] or ())]
-    n_leaves = 1 << len(asked)
-    values = np.array(tree["leaf_values"], dtype=float).reshape(n_leaves, -1)
-    weights = np.array(tree.get("leaf_weights", [np.nan] * n_leaves), dtype=float)
-    if weights.shape != (n_leaves,) or values.size == 0:
-        raise damaged("a tree's leaves are incomplete")
-    splits, at_leaves = np.arange(n_leaves - 1), np.full(n_leaves, -1)
-    return (
-        np.append(np.repeat(np.array(asked, np.int64), 1 << np.arange(len(asked))), at_leaves),
-        np.append(2 * splits + 1, at_leaves),
-        np.append(2 * splits + 2, at_leaves),
-        np.vstack([np.zeros_like(values[1:]), values]),
-        np.append(np.zeros(n_leaves - 1), weights),
-    )
+    levels = [list(reversed(tree["splits"] or ())) for tree in trees]
+    only_known(trees, "splits leaf_values leaf_weights", "a tree")
+    only_known(chain.from_iterable(levels), _SPLIT_FIELDS, "a split")
+    within_limit(sum(2 << len(splits) for splits in levels), MAX_NODES, "nodes")
+    n_leaves = np.array([1 << len(splits) for splits in levels])
+    sizes = 2 * n_leaves - 1
+
+    width = len(trees[0]["leaf_values"]) // n_leaves[0]
+    values, weights = [], []
+    for tree, count in zip(trees, n_leaves.tolist(), strict=True):
+        values.append(np.array(tree["leaf_values"], dtype=float))
+        weights.append(np.array(tree.get("leaf_weights", [np.nan] * count), dtype=float))
+        if width == 0 or values[-1].shape != (count * width,) or weights[-1].shape != (count,):
+            raise damaged("a tree's leaves are incomplete")
+
+    # A tree's nodes are numbered level by level, so the splits come first, 2**depth to a level.
+    number = np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    is_split = number < np.repeat(n_leaves - 1, sizes)
+    questions = np.array([split["split_index"] for splits in levels for split in splits], np.int64)
+    on_level = np.array([1 << depth for splits in levels for depth in range(len(splits))], np.int64)
+    asked = np.full(len(number), -1)
+    asked[is_split] = np.repeat(questions, on_level)
+    left = np.where(is_split, 2 * number + 1, -1)
+    right = np.where(is_split, 2 * number + 2, -1)
+    value, weight = np.zeros((len(number), width)), np.zeros(len(number))
+    value[~is_split] = np.concatenate(values).reshape(-1, width)
+    weight[~is_split] = np.concatenate(weights)
+    return sizes, (asked, left, right, value, weight)
 
 
 def _flatten(root: dict[str, Any]) -> Tree:
