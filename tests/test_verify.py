@@ -8,10 +8,9 @@ import pytest
 from models import assert_verified, data, estimator, every_library, fitted, saved
 
 import fi_handcalc as fi
-from fi_handcalc import verifying
-from fi_handcalc.libraries import asking
 from fi_handcalc.libraries.lightgbm import answers as lightgbm_answers
 from fi_handcalc.methods.adapter import MarginEstimator
+from fi_handcalc.verifying import asking, checks, run
 
 
 def scaled(column):
@@ -45,9 +44,10 @@ FAULTS = [
 
 
 def verify_with(fault, function, *arguments):
-    right = getattr(verifying, function)
+    caller = run if function == "predict_margin" else checks
+    right = getattr(caller, function)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(verifying, function, lambda *given, **more: fault(right(*given, **more)))
+        patch.setattr(caller, function, lambda *given, **more: fault(right(*given, **more)))
         return fi.verify(*arguments)
 
 

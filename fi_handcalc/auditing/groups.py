@@ -9,7 +9,7 @@ from scipy import sparse
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
-from ..libraries.refit_rules import rules_for
+from ..libraries import library_of
 from ..model.nodes import Array
 from ..retraining import Columns, Problem
 
@@ -21,8 +21,8 @@ MIN_SHARED_ROWS = 20
 def between_features(problem: Problem, rows: Array, features: list[Columns]) -> Array:
     """How closely each pair of features goes together, on a sample of these rows."""
     declared: set[int] = set()
-    if rules := rules_for(problem.estimator):
-        declared = rules.categorical(problem.estimator, problem.names, problem.fit_options)
+    if library := library_of(problem.estimator):
+        declared = library.refit.categorical(problem.estimator, problem.names, problem.fit_options)
     sample = np.random.RandomState(problem.seed).permutation(rows)[:MAX_ROWS]
     of_columns = associations(problem.take(sample), declared)
 

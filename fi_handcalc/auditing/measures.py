@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import HandCalcError
+from ..libraries import LIBRARIES, library_of
 from ..libraries.loading import load
-from ..libraries.sources import library_of
 from ..methods.counting import importances
 from ..methods.shap import shap_values
 from ..model.nodes import Array
@@ -38,7 +38,7 @@ def _of_trees(model: Any, X: Any, features: dict[str, Columns]) -> dict[str, lis
     """A feature of several columns gets the sum of their counts, gains and SHAP values."""
     ensemble = load(model)
     counted = importances(ensemble)
-    gain = "total_gain" if "total_gain" in counted else "prediction_values_change"
+    gain = LIBRARIES[ensemble.library].main_measure
     shap = np.asarray(shap_values(ensemble, X).values)
     members = [sorted(columns) for columns in features.values()]
     return {

@@ -1,4 +1,4 @@
-"""`load` picks the reader. Each reader settles all that is particular to its library."""
+"""`load`: find the library that a source belongs to, and let its reader make an `Ensemble`."""
 
 import json
 import os
@@ -10,18 +10,13 @@ import numpy as np
 
 from ..errors import HandCalcError, damaged
 from ..model.ensemble import Ensemble
-from .catboost import export as catboost_export
-from .catboost import read_json as catboost_json
-from .lightgbm import read_json as lightgbm_json
-from .lightgbm import read_text as lightgbm_text
-from .sources import decode, format_of, library_of, place_of_model, saved_bytes, why_not
-from .xgboost import read_dump as xgboost_dump
-from .xgboost import read_json as xgboost_json
-from .xgboost import ubjson
+from . import LIBRARIES, library_of
+from .formats import parser_for, text_parser_for
+from .sources import saved_bytes
+from .wrappers import place_of_model, why_not
 
 # What parsing raises when a field is absent or holds the wrong kind of thing.
 _MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError, struct.error)
-_SEVERAL = "This file holds several JSON documents, one after another. Save each model alone."
 
 
 def load(source: Any, *, rounds: int | None = None) -> Ensemble:
@@ -43,87 +38,79 @@ def load(source: Any, *, rounds: int | None = None) -> Ensemble:
     >>> fi.load("0:[age<30] yes=1,no=2,missing=1\\n1:leaf=0.5\\n2:leaf=-0.5\\n")
     <XGBoost model: 1 trees, 1 features>
     """
+    best_rounds = None
     if isinstance(source, Ensemble):
-        model, best = source, None
+        model = source
     elif library := library_of(source):
-        model, best = _FITTED[library](source)
+        model, best_rounds = library.read_fitted(source)
     else:
-        model, best = _read_saved(source), None
-    rounds = best if rounds is None else rounds
+        model = _read_or_refuse(source)
+    if rounds is None:
+        rounds = best_rounds
     return model if rounds is None else model.first_rounds(rounds)
 
 
-_FITTED = {
-    "xgboost": xgboost_json.read_fitted,
-    "lightgbm": lightgbm_text.read_fitted,
-    "catboost": catboost_json.read_fitted,
-}
-
-
-def _read_saved(source: Any) -> Ensemble:
+def _read_or_refuse(source: Any) -> Ensemble:
+    """Whatever goes wrong with a saved model becomes a refusal that names its file."""
     try:
         with np.errstate(all="ignore"):
-            if isinstance(source, dict):
-                if place_of_model(source, depth=1):
-                    raise HandCalcError(why_not(source))
-                return _read_document(source)
-            if isinstance(source, list | tuple) and all(isinstance(s, str) for s in source):
-                is_json = "".join(source[:1]).lstrip().startswith("{")
-                source = (f"[{','.join(source)}]" if is_json else "\n".join(source)).encode()
-            return _read_bytes(saved_bytes(source))
+            return _read_saved(source)
     except HandCalcError as error:
         refusal = str(error)
     except RecursionError:
         refusal = "The JSON is nested too deeply to read. Load the file that save_model writes."
     except _MALFORMED as error:
-        refusal = str(damaged(f"reading it ended in {type(error).__name__}: {error!s:.100}"))
-        if isinstance(error, json.JSONDecodeError) and error.doc[error.pos :][:1] == "{":
-            refusal = _SEVERAL if error.msg == "Extra data" else refusal
-    is_file = isinstance(source, os.PathLike | str) and os.path.isfile(source)
-    raise HandCalcError(f"{Path(source).name}: {refusal}" if is_file else refusal)
+        refusal = _about_malformed(error)
+    if isinstance(source, os.PathLike | str) and os.path.isfile(source):
+        refusal = f"{Path(source).name}: {refusal}"
+    raise HandCalcError(refusal)
 
 
-def _read_bytes(data: bytes) -> Ensemble:
-    match format_of(data):
-        case "cbm":
-            return _read_document(catboost_export.convert_cbm(data))
-        case "ubjson":
-            return _read_document(ubjson.loads(data))
-        case "json":
-            return _read_document(json.loads(decode(data)))
-        case "lightgbm text":
-            return lightgbm_text.read(decode(data))
-        case _:
-            return xgboost_dump.read_text(decode(data))
+def _about_malformed(error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        another_begins = error.msg == "Extra data" and error.doc.startswith("{", error.pos)
+        if another_begins:
+            return (
+                "This file holds several JSON documents, one after another. Save each model alone."
+            )
+    return str(damaged(f"reading it ended in {type(error).__name__}: {error!s:.100}"))
+
+
+def _read_saved(source: Any) -> Ensemble:
+    if isinstance(source, dict):
+        if place_of_model(source, depth=1):
+            raise HandCalcError(why_not(source))
+        return _read_document(source)
+    data = saved_bytes(_joined(source) if _is_list_of_texts(source) else source)
+    parsed = parser_for(data)(data)
+    return parsed if isinstance(parsed, Ensemble) else _read_document(parsed)
 
 
 def _read_document(document: Any) -> Ensemble:
+    for library in LIBRARIES.values():
+        model = library.read_document(document)
+        if model is not None:
+            return model
+    if _is_list_of_texts(document) and text_parser_for(_joined(document)):
+        return _read_saved(document)  # a dump, saved with json.dump
     match document:
-        case {"learner": {"generic_param": _}}:
-            raise HandCalcError("This is XGBoost's configuration, with no trees. Use save_model.")
-        case {"learner": _}:
-            return xgboost_json.read(document)
-        case {"tree_info": _}:
-            return lightgbm_json.read(document)
-        case {"features_info": _}:
-            return catboost_json.read(document)
-        case [{"nodeid": _}, *_]:
-            return xgboost_dump.read_json(document)
-        case [str(), *_] if "nodeid" in document[0] or "leaf=" in document[0]:
-            return _read_saved(document)  # the list from get_dump, saved with json.dump
-        case {"boosters": [*_]}:
-            raise HandCalcError(
-                "This is LightGBM's CVBooster, with a model for each fold. "
-                "Pass one of lightgbm.CVBooster(model_file=path).boosters."
-            )
-        case {"Config": _, "Model": _}:
-            raise HandCalcError(
-                "This is a snapshot of XGBoost's memory. Restore it, and call save_model."
-            )
-        case [{"learner": _} | {"tree_info": _} | {"features_info": _}, *_]:
+        case [dict(first), *_] if _is_model(first):
             raise HandCalcError("This JSON is a list of models. Pass one entry of the list.")
-        case [{"bias": _}]:
-            raise HandCalcError(xgboost_json.GBLINEAR)
     raise HandCalcError(
         "This JSON is not an XGBoost, LightGBM or CatBoost model. Pass what save_model wrote."
     )
+
+
+def _is_model(document: dict[str, Any]) -> bool:
+    return any(key in document for library in LIBRARIES.values() for key in library.json_keys)
+
+
+def _is_list_of_texts(source: Any) -> bool:
+    return isinstance(source, list | tuple) and all(isinstance(part, str) for part in source)
+
+
+def _joined(trees: list[str]) -> bytes:
+    """A dump that comes as a text for each tree, as one file would hold it."""
+    if trees and trees[0].lstrip().startswith("{"):
+        return f"[{','.join(trees)}]".encode()
+    return "\n".join(trees).encode()

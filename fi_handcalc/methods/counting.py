@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..libraries import LIBRARIES
 from ..libraries.loading import load
 from ..model.nodes import Array, Nodes
 from .values_change import prediction_values_change
@@ -78,7 +79,8 @@ def importances(model: Any) -> pd.DataFrame:
         if amounts is not None:
             table[f"total_{name}"] = total(amounts)
             table[f"mean_{name}"] = table[f"total_{name}"] / np.maximum(count, 1)
-    if nodes.gain is None and nodes.rows is not None:
+    main_measure = LIBRARIES[model.library].main_measure
+    if main_measure == "prediction_values_change" and nodes.rows is not None:
         table["prediction_values_change"] = prediction_values_change(model, nodes.rows)
     return pd.DataFrame(table, index=model.feature_names)
 

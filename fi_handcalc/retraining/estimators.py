@@ -2,6 +2,7 @@
 
 import copy
 import os
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -16,18 +17,15 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils.class_weight import compute_sample_weight
 
 from ..errors import HandCalcError
-from ..libraries.refit_rules import rules_for
+from ..libraries import LIBRARIES, library_of
 from ..libraries.refitting import THREADS
 from ..model.nodes import Array
 
-# A setting that refers to columns holds a list or a dict, or has one of these in its name.
-_ABOUT_COLUMNS = (
-    *("cat_feature", "cat_column", "categorical_feature", "categorical_column", "monoton"),
-    *("interaction_c", "feature_types", "feature_weights", "contri", "penalties", "by_feature"),
-    *("feature_penalty", "penalty_feature", "ignore", "per_float_feature", "per_feature"),
-    *("forced", "text_features", "embedding_features"),
-)
-_SHORT_NAMES = ("mc", "fc", "fp", "fs")  # LightGBM's aliases for four of those
+# A booster may sit anywhere inside an estimator, so every library's names are looked for.
+# scikit-learn's own names for such settings are among them.
+_RULES = [library.refit for library in LIBRARIES.values()]
+_COLUMN_SETTINGS = re.compile("|".join(rules.COLUMN_SETTINGS for rules in _RULES))
+_CLASS_WEIGHT_SETTINGS = re.compile("|".join(rules.CLASS_WEIGHT_SETTINGS for rules in _RULES))
 
 
 def chosen(estimator: Any) -> Any:
@@ -48,13 +46,13 @@ def last_step(estimator: Any) -> Any:
 def prepared(estimator: Any, seed: int, names: list[str] | None = None) -> Any:
     """An unfitted, silent, repeatable copy that trains on one thread."""
     estimator = chosen(estimator)
-    if rules := rules_for(estimator):
+    if library := library_of(estimator):
         if not hasattr(estimator, "score"):
             raise HandCalcError(
                 f"A {type(estimator).__name__} is not a classifier or a regressor. "
                 "Pass the library's classifier or regressor."
             )
-        return type(estimator)(**copy.deepcopy(rules.settings(estimator, names)))
+        return type(estimator)(**copy.deepcopy(library.refit.settings(estimator, names)))
     _check_retrainable(estimator)
 
     # scikit-learn's clone forgets what a fitted booster or search has learned about its own
@@ -62,7 +60,7 @@ def prepared(estimator: Any, seed: int, names: list[str] | None = None) -> Any:
     parts: dict[str, Any] = {}
     for name, part in sorted(estimator.get_params().items(), key=lambda item: len(item[0])):
         inside_another = name.startswith(tuple(f"{outer}__" for outer in parts))
-        if (rules_for(part) or hasattr(part, "best_params_")) and not inside_another:
+        if (library_of(part) or hasattr(part, "best_params_")) and not inside_another:
             parts[name] = part
     hollow = copy.deepcopy(estimator)
     for name in parts:
@@ -90,7 +88,7 @@ def _check_retrainable(estimator: Any) -> None:
                 "Pass the model without that wrapper."
             )
     tuned = str(settings.get("param_grid") or settings.get("param_distributions"))
-    if any(word in tuned for word in ("class_weight", "scale_pos_weight", "unbalance")):
+    if _CLASS_WEIGHT_SETTINGS.search(tuned):
         raise HandCalcError(
             "This search tunes the class weights, so it is not yet known how the rows should "
             "count in the score. Fit the search first."
@@ -104,7 +102,7 @@ def threads_of(estimator: Any) -> int:
     for name, value in reversed(settings.items()):
         if name.rpartition("__")[2] in THREADS and value:
             return value
-    if not any(rules_for(part) for part in (estimator, *settings.values())):
+    if not any(library_of(part) for part in (estimator, *settings.values())):
         return 1
     limit = os.environ.get("OMP_NUM_THREADS", "")
     if limit.isdigit() and int(limit) > 0:
@@ -120,8 +118,8 @@ def training_order(estimator: Any, X: Any) -> list[int]:
     if not isinstance(X, pd.DataFrame):
         return list(range(X.shape[1]))
     estimator, names = chosen(estimator), [str(name) for name in X.columns]
-    if rules := rules_for(estimator):
-        known = rules.trained_on(estimator, names)
+    if library := library_of(estimator):
+        known = library.refit.trained_on(estimator, names)
     else:
         known = [str(name) for name in getattr(estimator, "feature_names_in_", ())]
     if sorted(known) != sorted(names):
@@ -133,8 +131,8 @@ def training_order(estimator: Any, X: Any) -> list[int]:
 def fit_options(estimator: Any, X: Any) -> dict[str, Any]:
     """What a fitted booster's `fit` was told, and has to be told again."""
     final = last_step(estimator)
-    if rules := rules_for(final):
-        return rules.fit_options(final, X if final is chosen(estimator) else None)
+    if library := library_of(final):
+        return library.refit.fit_options(final, X if final is chosen(estimator) else None)
     return {}
 
 
@@ -163,7 +161,7 @@ def refers_to_columns(estimator: Any) -> bool:
         setting = name.rpartition("__")[2]
         if value is None or (isinstance(value, str) and value in ("auto", "from_dtype")):
             continue
-        if setting in _SHORT_NAMES or any(part in setting for part in _ABOUT_COLUMNS):
+        if _COLUMN_SETTINGS.search(setting):
             return True
         if isinstance(value, list | Mapping | np.ndarray) and not setting.startswith("class_"):
             return True
@@ -173,8 +171,8 @@ def refers_to_columns(estimator: Any) -> bool:
 def class_weights(fitted: Any, y: Array) -> Array:
     """The weight that a fitted classifier's settings give each row for its class."""
     final = last_step(fitted)
-    if rules := rules_for(final):
-        return rules.class_weights(final, y)
+    if library := library_of(final):
+        return library.refit.class_weights(final, y)
     setting = getattr(final, "class_weight", None)
     return compute_sample_weight("balanced" if isinstance(setting, str) else setting, y)
 

@@ -11,7 +11,7 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.pipeline import Pipeline
 
 from ..errors import HandCalcError
-from ..libraries.refit_rules import rules_for
+from ..libraries import LIBRARIES, library_of
 from ..methods.feature_groups import resolve_groups
 from ..methods.scorers import Scorer
 from ..methods.seeds import random_source
@@ -151,8 +151,8 @@ class Problem:
     def choose_rounds(self, train: Array, validation: Array) -> None:
         """If early stopping has not run yet, run it once, and keep its number of rounds."""
         booster = estimators.last_step(self.estimator)
-        rules = rules_for(booster)
-        if not rules or not rules.needs_validation(booster):
+        library = library_of(booster)
+        if not library or not library.refit.needs_validation(booster):
             return
         X, valid_X = self.take(train), self.take(validation)
         holder, step = None, self.estimator
@@ -166,7 +166,9 @@ class Problem:
         def part(X: Any, rows: Array) -> tuple:
             return X, self.y[rows], None if self.weight is None else self.weight[rows]
 
-        rules.fit_until_best(booster, part(X, train), part(valid_X, validation), **self.fit_options)
+        library.refit.fit_until_best(
+            booster, part(X, train), part(valid_X, validation), **self.fit_options
+        )
         stopped = estimators.prepared(booster, self.seed)
         if holder is None:
             self.estimator = stopped
@@ -188,10 +190,10 @@ class Problem:
         elif "stopping" in str(error) or "use_best_model" in str(error):
             advice = "Inside this wrapper, set the number of rounds in place of early stopping."
         elif (text := tables.text_columns(self.X)) and not dropped:
+            needs = [library.refit.TEXT_ADVICE for library in LIBRARIES.values()]
             advice = (
                 f"The columns {text[:10]} hold text. Convert them with astype('category'), or "
-                "encode them in a Pipeline. XGBoost also needs enable_categorical=True; "
-                "CatBoost needs them in cat_features, with their gaps filled."
+                f"encode them in a Pipeline. {'; '.join(filter(None, needs))}."
             )
         return HandCalcError(
             f"Fitting and scoring{without} failed. {advice}\n"

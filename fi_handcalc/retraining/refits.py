@@ -12,7 +12,7 @@ import numpy as np
 import sklearn
 
 from ..errors import HandCalcError
-from ..libraries.refit_rules import rules_for
+from ..libraries import library_of
 from ..progress import progress
 from .folds import Fold
 from .problem import NOTHING, Columns, Problem
@@ -38,8 +38,8 @@ class Refits:
         self.n_fits = 0
         self.models: dict[Fold, Any] = {}
         self._results: dict[tuple[Job, Columns, Fold], Any] = {}
-        rules = rules_for(problem.estimator)
-        self._prefer = "threads" if rules and rules.IN_THREADS else "processes"
+        library = library_of(problem.estimator)
+        self._prefer = "threads" if library and library.refit.IN_THREADS else "processes"
         self._n_jobs = n_jobs or joblib.parallel.get_active_backend()[1] or problem.threads
 
     @contextmanager

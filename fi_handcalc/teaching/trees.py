@@ -13,6 +13,7 @@ import graphviz
 import numpy as np
 
 from ..errors import HandCalcError
+from ..libraries import LIBRARIES
 from ..libraries.loading import load
 from ..model.ensemble import Ensemble
 from ..translation.catalogues import say
@@ -146,7 +147,7 @@ def _lines(model: Ensemble, node: int, notes: Collection[str], cut_off: bool) ->
     else:
         sign = model.comparison.replace("<=", "≤")
         headline = f"{model.input_names[nodes.input[node]]} {sign} {nodes.threshold[node]:z.6g}"
-    lines = [_name(model, node), f"<b>{_text(headline)}</b>"]
+    lines = [LIBRARIES[model.library].node_name(nodes, node), f"<b>{_text(headline)}</b>"]
     stored = {"rows": nodes.rows, "cover": nodes.cover, "gain": nodes.gain}
     captions = {"rows": say("rows"), "cover": say("cover"), "gain": say("gain")}
     for name, amounts in stored.items():
@@ -155,16 +156,6 @@ def _lines(model: Ensemble, node: int, notes: Collection[str], cut_off: bool) ->
             text = f"{amount:.2f}".removesuffix(".00") if amount >= 1 else f"{amount:.3g}"
             lines.append(f"{captions[name]} {text}")
     return lines + ([say("(continues)")] if is_split and cut_off else [])
-
-
-def _name(model: Ensemble, node: int) -> str:
-    """What the library calls the node. LightGBM numbers its splits and its leaves apart."""
-    nodes, number = model.nodes, model.nodes.id[node]
-    if model.library != "LightGBM":
-        return f"node {number}"
-    n_splits = nodes.is_split[nodes.tree == nodes.tree[node]].sum()
-    leaf = number - n_splits
-    return f"S{number}" if leaf < 0 else f"L{leaf} (child −{leaf + 1})"
 
 
 def _text(name: str) -> str:

@@ -11,15 +11,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ...methods.predict import Walker
 from ...model.ensemble import Ensemble
 from ...model.nodes import Array
 from ...model.table import aligned
-from ..asking import CannotCompare, Reference, asking
-from ..sources import decode, format_of, library_of, saved_bytes
+from ..answers import Answers, CannotCompare, outputs_last
+from ..text import decode, is_json
 
 
-class CatBoostReference(Reference):
+class CatBoostAnswers(Answers):
     def __init__(self, source: Any, model: Ensemble) -> None:
         super().__init__(source, model)
         self.positions = list(model.intake.positions or range(len(model.feature_names)))
@@ -31,11 +30,11 @@ class CatBoostReference(Reference):
 
     @cached_property
     def booster(self) -> Any:
-        if library_of(self.source):
+        if not self.is_saved:
             return self.source
-        data = saved_bytes(self.source)
-        kind = format_of(data)
-        data = decode(data).encode() if kind == "json" else data
+        data, kind = self.source, "cbm"
+        if is_json(data):
+            data, kind = decode(data).encode(), "json"
         return self._reloaded(lambda path: Path(path).write_bytes(data), kind)
 
     @staticmethod
@@ -43,7 +42,8 @@ class CatBoostReference(Reference):
         import catboost
 
         with TemporaryDirectory() as folder:
-            save(path := str(Path(folder, "model")))
+            path = str(Path(folder, "model"))
+            save(path)
             return catboost.CatBoost().load_model(path, format=kind)
 
     def _pool(self, X: Any) -> Any:
@@ -59,25 +59,22 @@ class CatBoostReference(Reference):
             X = X.set_axis(self.model.feature_names, axis=1)
         return catboost.Pool(X, cat_features=self.booster.get_cat_feature_indices())
 
-    @asking()
     def importance(self, measure: str) -> Array:
         if measure == "split_count":
             raise CannotCompare("CatBoost does not count splits")
         return self.booster.get_feature_importance(type="PredictionValuesChange")[self.positions]
 
-    @asking()
     def margin(self, X: Any) -> Array:
         import catboost
 
         return catboost.CatBoost.predict(self.booster, self._pool(X), "RawFormulaVal")
 
-    @asking()
     def shap(self, X: Any) -> Array:
         booster = self.booster
         if not self.model.oblivious:
             booster = self._reloaded(lambda path: self.booster.save_model(path, "json"), "json")
         values = booster.get_feature_importance(self._pool(X), type="ShapValues")
-        values = self._by_output(values, len(values), self.positions[-1] + 1)
+        values = outputs_last(values, len(values), self.positions[-1] + 1)
         trained = self.model.intercept > -np.inf  # it leaves out a class that it never saw
         if values.shape[2] != trained.sum():
             raise CannotCompare("CatBoost explains only the first output of this loss")
@@ -86,19 +83,18 @@ class CatBoostReference(Reference):
         result[:, -1, ~trained] = -np.inf
         return result
 
-    def as_explained(self, X: Any) -> Ensemble:
+    def as_explained(self, leaves_reached: Callable[[], Array]) -> Ensemble:
         nodes = self.model.nodes
         if nodes.rows is None:
             return self.model
-        if not (np.abs(nodes.value[nodes.rows == 0]).sum(axis=1) >= 1e-9).any():
+        without_weight = nodes.value[nodes.rows == 0]
+        if not (np.abs(without_weight).sum(axis=1) >= 1e-9).any():
             return self.model
         self.notes["shap_values"] = (
             "both with the rows of X added to the leaves' weights, as CatBoost does when a leaf "
             "has a value and no weight; shap_values itself uses the stored weights alone"
         )
-        walker = Walker(self.model, X)
-        leaves = walker.leaves(walker.table.take(slice(None)))
-        added = nodes.sum_up(np.bincount(leaves.ravel(), minlength=len(nodes.rows)))
-        rows = nodes.rows + added
+        added = np.bincount(leaves_reached().ravel(), minlength=len(nodes.rows))
+        rows = nodes.rows + nodes.sum_up(added)
         value = np.where(rows[:, None] > 0, nodes.value, 0)  # it skips a leaf that still has none
         return replace(self.model, nodes=replace(nodes, rows=rows, value=value))

@@ -1,13 +1,18 @@
-"""Refitting CatBoost. The package's docstring says what each name is for."""
+"""Refitting CatBoost. `RefitRules` says what each name is for."""
 
 from typing import Any
 
 import numpy as np
 
 from ...model.nodes import Array
-from ..refitting import LOGS, THREADS, moved, positions, without
+from ..refitting import LOGS, THREADS, Rows, moved, positions, without
 
 IN_THREADS = False  # its log settings are global to a process
+COLUMN_SETTINGS = (
+    "(cat|text|embedding)_feature|monoton|feature_weights|penalties|ignore|per_(float_)?feature"
+)
+CLASS_WEIGHT_SETTINGS = "class_weight|scale_pos_weight"
+TEXT_ADVICE = "CatBoost needs them in cat_features, with their gaps filled"
 
 _ROUNDS = ("iterations", "n_estimators", "num_boost_round", "num_trees")
 _STOPPING = ("early_stopping_rounds", "od_type", "od_wait", "od_pval", "use_best_model")
@@ -55,7 +60,7 @@ def needs_validation(estimator: Any) -> bool:
     return not given.get("eval_fraction") and any(given.get(name) for name in _STOPPING)
 
 
-def fit_until_best(estimator: Any, train: tuple, validation: tuple, **options: Any) -> None:
+def fit_until_best(estimator: Any, train: Rows, validation: Rows, **options: Any) -> None:
     from catboost import Pool
 
     given = estimator.get_params()

@@ -10,11 +10,17 @@ from scipy import sparse
 from ...model.ensemble import Ensemble
 from ...model.nodes import Array
 from ...model.table import aligned
-from ..asking import CannotCompare, Reference, asking
-from ..sources import decode, library_of, saved_bytes
+from ..answers import Answers, CannotCompare, outputs_last
+from ..text import decode, is_json
 
 
-class LightGBMReference(Reference):
+def answers_for(source: Any, model: Ensemble) -> Answers:
+    if isinstance(source, bytes) and is_json(source):  # from dump_model
+        return Answers(source, model)
+    return LightGBMAnswers(source, model)
+
+
+class LightGBMAnswers(Answers):
     def __init__(self, source: Any, model: Ensemble) -> None:
         super().__init__(source, model)
         self.divisor = (model.rounds or 1) if model.averaged else 1
@@ -26,33 +32,28 @@ class LightGBMReference(Reference):
     def booster(self) -> Any:
         import lightgbm
 
-        if library_of(self.source):
+        if not self.is_saved:
             return getattr(self.source, "booster_", self.source)
         # Given tree sizes that editing has made wrong, LightGBM aborts the process.
-        text = re.sub(r"\ntree_sizes=.*", "", decode(saved_bytes(self.source)))
+        text = re.sub(r"\ntree_sizes=.*", "", decode(self.source))
         return lightgbm.Booster(model_str=text)
 
-    @asking()
     def importance(self, measure: str) -> Array:
-        count, total = (
-            self.booster.feature_importance("split"),
-            self.booster.feature_importance("gain"),
-        )
+        count = self.booster.feature_importance("split")
+        total = self.booster.feature_importance("gain")
         if measure.endswith("cover"):
             raise CannotCompare("LightGBM has no cover importance")
         if measure == "mean_gain":
             return total / np.maximum(count, 1)
         return count if measure == "split_count" else total
 
-    @asking()
     def margin(self, X: Any) -> Array:
         # An estimator's predict has settings of its own.
-        predictor = self.source if library_of(self.source) else self.booster
+        predictor = self.booster if self.is_saved else self.source
         return predictor.predict(aligned(self.model, X), raw_score=True) / self.divisor
 
-    @asking()
     def shap(self, X: Any) -> Array:
         X = aligned(self.model, X)
         values = self.booster.predict(X, pred_contrib=True)
         values = sparse.hstack(values) if isinstance(values, list) else values
-        return self._by_output(values, X.shape[0], X.shape[1]) / self.divisor
+        return outputs_last(values, X.shape[0], X.shape[1]) / self.divisor

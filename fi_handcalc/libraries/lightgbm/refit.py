@@ -1,16 +1,21 @@
-"""Refitting LightGBM. The package's docstring says what each name is for."""
+"""Refitting LightGBM. `RefitRules` says what each name is for."""
 
 from inspect import signature
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.class_weight import compute_sample_weight
 
 from ...model.nodes import Array
-from ..refitting import LOGS, THREADS, moved, positions, without
+from ..refitting import LOGS, THREADS, Rows, moved, positions, without
 
 IN_THREADS = True
+COLUMN_SETTINGS = (
+    "cat(egorical)?_(feature|column)|monoton|interaction_c|contri|by_feature|feature_penalty"
+    "|penalty_feature|ignore|forced|^(mc|fc|fp|fs)$"
+)
+CLASS_WEIGHT_SETTINGS = "class_weight|scale_pos_weight|unbalance"
+TEXT_ADVICE = ""
 
 # LightGBM knows each of these settings by several names.
 _ROUNDS = (
@@ -61,7 +66,7 @@ def needs_validation(estimator: Any) -> bool:
     return any((given.get(name) or 0) > 0 for name in _STOPPING)
 
 
-def fit_until_best(estimator: Any, train: tuple, validation: tuple, **options: Any) -> None:
+def fit_until_best(estimator: Any, train: Rows, validation: Rows, **options: Any) -> None:
     (X, y, weight), (valid_X, valid_y, valid_weight) = train, validation
     if weight is not None:
         options |= {"sample_weight": weight, "eval_sample_weight": [valid_weight]}
@@ -73,6 +78,8 @@ def fit_until_best(estimator: Any, train: tuple, validation: tuple, **options: A
 
 
 def class_weights(fitted: Any, y: Array) -> Array:
+    from sklearn.utils.class_weight import compute_sample_weight  # slow to import
+
     given = fitted.get_params()
     weight = compute_sample_weight(fitted.class_weight, y)
     if len(fitted.classes_) == 2:

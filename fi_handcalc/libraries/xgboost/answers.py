@@ -10,42 +10,31 @@ import pandas as pd
 from ...model.ensemble import Ensemble
 from ...model.nodes import Array
 from ...model.table import aligned
-from ..asking import CannotCompare, Reference, asking
-from ..sources import decode, format_of, library_of, saved_bytes
+from ..answers import Answers, CannotCompare, outputs_last
+from ..text import decode, is_json
 from . import ubjson
 
 
-class XGBoostReference(Reference):
-    @cached_property
-    def booster(self) -> Any:
-        import xgboost
-
-        if hasattr(self.source, "get_booster"):
-            return self.source.get_booster()
-        if library_of(self.source):
-            return self.source
-        data = saved_bytes(self.source)
-        is_json = format_of(data) == "json"
-        document = json.loads(decode(data)) if is_json else ubjson.loads(data)
-        installed = [int(part) for part in xgboost.__version__.split(".")[:2]]
-        if list(document["version"][:2]) > installed:
-            raise CannotCompare(
-                "the file is newer than the installed XGBoost, which may misread it"
-            )
-        data = json.dumps(document, ensure_ascii=False).encode() if is_json else data
-        return xgboost.Booster(model_file=bytearray(data))
-
+class XGBoostAnswers(Answers):
     def __init__(self, source: Any, model: Ensemble) -> None:
         super().__init__(source, model)
         self.rounds, self.missing = 0, np.nan  # 0 for all
         if hasattr(source, "get_booster"):  # as the estimator's predict picks them
-            self.rounds, self.missing = getattr(source, "best_iteration", -1) + 1, source.missing
+            self.rounds = getattr(source, "best_iteration", -1) + 1
+            self.missing = source.missing
         if model.rounds != model.stored_rounds:
             note = f"the booster cut to the {model.rounds} rounds that predict uses"
             measures = ("split_count", "total_cover", "mean_cover", "total_gain", "mean_gain")
             self.notes = dict.fromkeys((*measures, "shap_values"), note)
 
-    @asking()
+    @cached_property
+    def booster(self) -> Any:
+        if self.is_saved:
+            return _loaded(self.source)
+        if hasattr(self.source, "get_booster"):
+            return self.source.get_booster()
+        return self.source
+
     def importance(self, measure: str) -> Array:
         if self.model.nodes.gain is None:
             raise CannotCompare("XGBoost 2 crashes when asked to score multi-output trees")
@@ -87,16 +76,28 @@ class XGBoostReference(Reference):
         trees = self._predict(X, 1, self._zeros(X), output_margin=True)
         return np.median(whole - trees, axis=0).astype(np.float32).astype(float)
 
-    @asking()
     def margin(self, X: Any) -> Array:
         X = self._input(X)
         trees = self._predict(X, self.rounds, self._zeros(X), output_margin=True)
         return trees.astype(float) + self._intercept(X)
 
-    @asking()
     def shap(self, X: Any) -> Array:
         X = self._input(X)
         values = self._predict(X, self.rounds, self._zeros(X), pred_contribs=True)
-        values = self._by_output(values, len(values), len(self.model.feature_names))
+        values = outputs_last(values, len(values), len(self.model.feature_names))
         values[:, -1] += self._intercept(X)
         return values
+
+
+def _loaded(data: bytes) -> Any:
+    import xgboost
+
+    if is_json(data):
+        document = json.loads(decode(data))
+        data = json.dumps(document, ensure_ascii=False).encode()  # as XGBoost itself writes it
+    else:
+        document = ubjson.loads(data)
+    installed = [int(part) for part in xgboost.__version__.split(".")[:2]]
+    if list(document["version"][:2]) > installed:
+        raise CannotCompare("the file is newer than the installed XGBoost, which may misread it")
+    return xgboost.Booster(model_file=bytearray(data))

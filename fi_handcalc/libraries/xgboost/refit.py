@@ -1,4 +1,4 @@
-"""Refitting XGBoost. The package's docstring says what each name is for."""
+"""Refitting XGBoost. `RefitRules` says what each name is for."""
 
 import json
 from typing import Any
@@ -7,9 +7,12 @@ import numpy as np
 
 from ...errors import HandCalcError
 from ...model.nodes import Array
-from ..refitting import LOGS, THREADS, without
+from ..refitting import LOGS, THREADS, Rows, without
 
 IN_THREADS = True
+COLUMN_SETTINGS = "monoton|interaction_c|feature_types|feature_weights"
+CLASS_WEIGHT_SETTINGS = "scale_pos_weight"
+TEXT_ADVICE = "XGBoost also needs enable_categorical=True"
 
 # `load_model` fills in these settings. It leaves all the others as the constructor had them.
 _RESTORED = ("objective", "base_score", "booster", "feature_types", "enable_categorical", "missing")
@@ -71,7 +74,7 @@ def needs_validation(estimator: Any) -> bool:
     )
 
 
-def fit_until_best(estimator: Any, train: tuple, validation: tuple, **options: Any) -> None:
+def fit_until_best(estimator: Any, train: Rows, validation: Rows, **options: Any) -> None:
     (X, y, weight), (valid_X, valid_y, valid_weight) = train, validation
     if weight is not None:
         options |= {"sample_weight": weight, "sample_weight_eval_set": [valid_weight]}
