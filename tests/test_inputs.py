@@ -265,7 +265,7 @@ def test_it_predicts_where_numba_has_no_folder_for_its_cache(tmp_path):
     """A file stands where each folder would be made, since permissions do not bind root."""
     ignore = shutil.ignore_patterns("__pycache__")
     shutil.copytree(Path(fi.__file__).parent, tmp_path / "fi_handcalc", ignore=ignore)
-    (blocked := tmp_path / "fi_handcalc" / "kernels" / "__pycache__").touch()
+    (blocked := tmp_path / "fi_handcalc" / "fast" / "__pycache__").touch()
     model, X, _ = fitted("lightgbm")
     saved(model, tmp_path / "m")
     script = "import fi_handcalc as fi; print(fi.predict_margin('m', [[0, 0, 0, 0]])[0])"
