@@ -12,7 +12,18 @@ MAX_CATEGORY_BYTES = 1024**3
 
 
 class HandCalcError(ValueError):
-    """A refusal. The message names the cause and the way out."""
+    """A refusal. The message names the cause and the way out.
+
+    Examples
+    --------
+    >>> import fi_handcalc as fi
+    >>> try:
+    ...     fi.load(42)
+    ... except fi.HandCalcError as refusal:
+    ...     print(isinstance(refusal, ValueError))
+    ...
+    True
+    """
 
 
 def damaged(problem: str) -> HandCalcError:

@@ -20,14 +20,26 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Report:
-    """What `audit` found. A cost is a fall in the score, so a positive one is a loss."""
+    """What `audit` found. A cost is a fall in the score, so a positive one is a loss.
 
-    table: pd.DataFrame  #: a row for each feature: its verdict, measures, cost and reason
+    Examples
+    --------
+    >>> from lightgbm import LGBMClassifier
+    >>> import fi_handcalc as fi
+    >>> from fi_handcalc.teaching import datasets
+    >>> X, y = datasets.true_twins()
+    >>> report = fi.audit(LGBMClassifier(n_estimators=30, verbose=-1), X, y, random_state=0)
+    >>> report.table.loc["C", "verdict"]
+    'needed'
+    >>> smaller = X[report.keep]
+    """
+
+    table: pd.DataFrame  #: a row for each feature, with its verdict, measures, cost and reason
     groups: pd.DataFrame  #: a row for each group of closely related features
     segments: pd.DataFrame  #: a row for each tested segment and each feature or group
     by_fold: pd.DataFrame  #: the measures, a row for each fold and feature
     keep: list[Any]  #: the columns of the smaller set, so that ``X[report.keep]`` works
-    margin: float  #: the allowance: how much score `keep` was allowed to lose
+    margin: float  #: the allowance, or how much score `keep` was allowed to lose
     allowed_percent: float  #: the allowance as a percentage of the full model's score or loss
     cv_score: float  #: the score of all the features, cross-validated on all the rows
     full_score: float  #: the score of all the features on the held-out rows

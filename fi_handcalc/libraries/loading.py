@@ -32,11 +32,20 @@ def load(source: Any, *, rounds: int | None = None) -> Ensemble:
         Keep this many rounds. By default, those that the source's own ``predict`` uses: up to
         the best one for an early-stopped estimator, and all of them for a file.
 
+    Returns
+    -------
+    Ensemble
+        The trees. Every other function takes this too, and so need not read the model again.
+
     Examples
     --------
+    >>> from lightgbm import LGBMRegressor
     >>> import fi_handcalc as fi
-    >>> fi.load("0:[age<30] yes=1,no=2,missing=1\\n1:leaf=0.5\\n2:leaf=-0.5\\n")
-    <XGBoost model: 1 trees, 1 features>
+    >>> from fi_handcalc.teaching import datasets
+    >>> X, y = datasets.rents()
+    >>> model = LGBMRegressor(n_estimators=10, verbose=-1).fit(X, y)
+    >>> fi.load(model, rounds=3)
+    <LightGBM model: 3 of 10 rounds, 3 trees, 3 features>
     """
     best_rounds = None
     if isinstance(source, Ensemble):

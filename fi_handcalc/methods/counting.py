@@ -12,12 +12,31 @@ from .values_change import prediction_values_change
 
 
 def splits(model: Any) -> pd.DataFrame:
-    """List a model's splits, a row for each: the table that one counts by hand.
+    """List a model's splits: the table that one counts by hand.
 
-    The columns are ``tree``, ``node``, ``depth``, ``feature``, ``threshold`` (NaN at a split
-    on a set of categories), ``rows``, ``cover`` and ``gain``, with NaN for what the model does
-    not store. An oblivious tree has one split for each level, and its ``node`` and ``depth`` are
-    that level's bit in the leaf number.
+    Parameters
+    ----------
+    model
+        An `Ensemble`, or anything that `load` takes.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each split. The columns are ``tree``, ``node``, ``depth``, ``feature``,
+        ``threshold`` (NaN at a split on a set of categories), ``rows``, ``cover`` and ``gain``,
+        with NaN for what the model does not store. An oblivious tree has one split for each
+        level, and its ``node`` and ``depth`` are that level's bit in the leaf number.
+
+    Examples
+    --------
+    >>> from lightgbm import LGBMRegressor
+    >>> import fi_handcalc as fi
+    >>> from fi_handcalc.teaching import datasets
+    >>> X, y = datasets.rents()
+    >>> model = LGBMRegressor(n_estimators=10, verbose=-1).fit(X, y)
+    >>> root = fi.splits(model).iloc[0]
+    >>> print(root["feature"], int(root["rows"]))
+    area 1000
     """
     model = load(model)
     nodes = model.nodes
@@ -49,9 +68,17 @@ def splits(model: Any) -> pd.DataFrame:
 def importances(model: Any) -> pd.DataFrame:
     """Work out each importance that the model's contents define, for every feature.
 
-    Returns a row for each feature in column order, 0 for an unused one. The columns are those
-    of ``split_count``, ``total_cover``, ``mean_cover``, ``total_gain``, ``mean_gain`` and
-    ``prediction_values_change`` that apply.
+    Parameters
+    ----------
+    model
+        An `Ensemble`, or anything that `load` takes.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each feature in column order, 0 for an unused one. The columns are those of
+        ``split_count``, ``total_cover``, ``mean_cover``, ``total_gain``, ``mean_gain`` and
+        ``prediction_values_change`` that apply.
 
     Examples
     --------

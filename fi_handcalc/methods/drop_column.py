@@ -60,6 +60,7 @@ def drop_column_importance(
 
     Examples
     --------
+    >>> import pandas as pd
     >>> import fi_handcalc as fi
     >>> from sklearn.linear_model import LinearRegression
     >>> X = pd.DataFrame({"cause": [0, 1, 2, 3, 4, 5], "noise": [1, 0, 0, 1, 1, 0]})

@@ -62,11 +62,30 @@ def permutation_importance(
     feature_groups
         Features to shuffle together, as ``{"twins": ["A", "B"]}`` or ``[["A", "B"], "C"]``.
         The result then has a row for each group.
+    n_repeats
+        How many times each feature is shuffled.
+    random_state
+        Seeds the shuffles.
+    sample_weight
+        A weight for each row, used in the score.
 
     Returns
     -------
-    ``importances`` (features, repeats), ``importances_mean`` and ``importances_std``, labelled
-    by feature.
+    sklearn.utils.Bunch
+        ``importances`` (features, repeats), ``importances_mean`` and ``importances_std``, labelled
+        by feature.
+
+    Examples
+    --------
+    >>> from lightgbm import LGBMRegressor
+    >>> import fi_handcalc as fi
+    >>> from fi_handcalc.teaching import datasets
+    >>> X, y = datasets.rents()
+    >>> model = LGBMRegressor(n_estimators=10, verbose=-1).fit(X, y)
+    >>> X_new, y_new = datasets.rents(seed=1)
+    >>> result = fi.permutation_importance(model, X_new, y_new, random_state=0)
+    >>> result.importances_mean.idxmax()
+    'area'
     """
     if not isinstance(n_repeats, Integral) or n_repeats < 1:
         raise HandCalcError(f"n_repeats is {n_repeats!r}. Pass a whole number, 1 or more.")

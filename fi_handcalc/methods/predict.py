@@ -50,7 +50,18 @@ def predict_margin(model: Any, X: Any) -> Array:
 
     Returns
     -------
-    An array of shape (rows,), or (rows, outputs) for a model with several.
+    numpy.ndarray
+        An array of shape (rows,), or (rows, outputs) for a model with several.
+
+    Examples
+    --------
+    >>> from lightgbm import LGBMRegressor
+    >>> import fi_handcalc as fi
+    >>> from fi_handcalc.teaching import datasets
+    >>> X, y = datasets.rents()
+    >>> model = LGBMRegressor(n_estimators=10, verbose=-1).fit(X, y)
+    >>> print(abs(fi.predict_margin(model, X) - model.predict(X)).max() < 1e-9)
+    True
     """
     model = load(model)
     margin = Walker(model, X).leaf_sums(model.leaf_values) + model.intercept

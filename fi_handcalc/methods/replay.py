@@ -33,16 +33,29 @@ def replay(
     Parameters
     ----------
     model, X
-        As for `predict_margin`. `X`, `y` and `sample_weight` must be the training data.
+        As for `predict_margin`. `X` must be the training data.
+    y, sample_weight
+        The targets and the weights that the model was trained on.
     params
         Training parameters, in the library's names. They override those of the source.
         A saved or reloaded XGBoost model has none, and needs them.
 
     Returns
     -------
-    A row for each node: ``tree``, ``node``, ``depth``, ``feature`` (NaN at a leaf), the sum of
-    gradients ``gradient``, then ``cover``, ``gain`` and ``leaf``, each beside its ``stored_``
-    twin, and whether they all ``agree``.
+    pandas.DataFrame
+        A row for each node: ``tree``, ``node``, ``depth``, ``feature`` (NaN at a leaf), the sum of
+        gradients ``gradient``, then ``cover``, ``gain`` and ``leaf``, each beside its ``stored_``
+        twin, and whether they all ``agree``.
+
+    Examples
+    --------
+    >>> from lightgbm import LGBMRegressor
+    >>> import fi_handcalc as fi
+    >>> from fi_handcalc.teaching import datasets
+    >>> X, y = datasets.rents()
+    >>> model = LGBMRegressor(n_estimators=10, verbose=-1).fit(X, y)
+    >>> print(fi.replay(model, X, y)["agree"].all())
+    True
     """
     model = load(model)
     walker = Walker(model, X)

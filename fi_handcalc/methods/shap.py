@@ -20,11 +20,24 @@ from .predict import Walker
 
 @dataclass(frozen=True, eq=False)
 class ShapValues:
-    """For each row, ``base_values + values.sum(axis=1)`` is its margin."""
+    """For each row, ``base_values + values.sum(axis=1)`` is its margin.
+
+    Examples
+    --------
+    >>> from lightgbm import LGBMRegressor
+    >>> import fi_handcalc as fi
+    >>> from fi_handcalc.teaching import datasets
+    >>> X, y = datasets.rents()
+    >>> model = LGBMRegressor(n_estimators=10, verbose=-1).fit(X, y)
+    >>> explained = fi.shap_values(model, X)
+    >>> margins = explained.base_values + explained.values.sum(axis=1)
+    >>> print(abs(margins - model.predict(X)).max() < 1e-9)
+    True
+    """
 
     values: Array  #: (rows, features), or (rows, features, outputs), in the model's column order
-    base_values: Array  #: (rows,) or (rows, outputs): the margin expected with nothing known
-    feature_names: list[str]
+    base_values: Array  #: (rows,) or (rows, outputs), the margin expected with nothing known
+    feature_names: list[str]  #: the model's columns, in order
     data: Any = field(repr=False)
 
     def to_explanation(self) -> Any:
@@ -41,7 +54,28 @@ def shap_values(model: Any, X: Any) -> ShapValues:
     """Share each row's margin out among the features, as the model's own library does.
 
     A feature that is not yet known is averaged over by the training weight down each branch.
-    Arguments are as for `predict_margin`.
+
+    Parameters
+    ----------
+    model, X
+        As for `predict_margin`.
+
+    Returns
+    -------
+    ShapValues
+        ``values`` has a row for each row of `X` and a column for each feature. ``base_values`` is
+        what they start from.
+
+    Examples
+    --------
+    >>> from lightgbm import LGBMRegressor
+    >>> import fi_handcalc as fi
+    >>> from fi_handcalc.teaching import datasets
+    >>> X, y = datasets.rents()
+    >>> model = LGBMRegressor(n_estimators=10, verbose=-1).fit(X, y)
+    >>> values = fi.shap_values(model, X).values
+    >>> X.columns[abs(values).mean(axis=0).argmax()]
+    'area'
     """
     model = load(model)
     walker = Walker(model, X)

@@ -82,6 +82,30 @@ class Ensemble:
 
     Inputs 0 to ``len(feature_names) - 1`` are the columns of the data; `derived` follow.
     A row's margin is `intercept` plus, for each tree, its leaf's value times `tree_weight`.
+
+    Attributes
+    ----------
+    library
+        "XGBoost", "LightGBM" or "CatBoost".
+    feature_names
+        The model's columns, in order.
+    n_trees
+        How many trees there are.
+    n_outputs
+        How many margins a row has: one, or one for each class or target.
+    rounds
+        The boosting rounds in use, or None for a dump, which does not record them.
+
+    Examples
+    --------
+    >>> from lightgbm import LGBMRegressor
+    >>> import fi_handcalc as fi
+    >>> from fi_handcalc.teaching import datasets
+    >>> X, y = datasets.rents()
+    >>> model = LGBMRegressor(n_estimators=10, verbose=-1).fit(X, y)
+    >>> trees = fi.load(model)
+    >>> trees.library, trees.n_trees, trees.feature_names
+    ('LightGBM', 10, ['area', 'rooms', 'age'])
     """
 
     library: str

@@ -73,9 +73,28 @@ def check(
 ) -> None:
     """Show a value worked out by hand beside the library's, and raise if they differ.
 
-    The default tolerance, relative to the largest value, allows for float32 rounding. `sides`
-    names the two, if they are something else.
+    Parameters
+    ----------
+    what
+        A few words that name the value.
+    by_hand, library
+        Numbers, text, arrays, Series or dicts. Labelled values are matched by label, and a label
+        that one side leaves out counts as 0.
+    sides
+        Names for the two, if they are something else.
+    tolerance
+        The difference allowed, as a share of the largest value. The default allows for float32.
+    decimals
+        How many to print.
 
+    Returns
+    -------
+    None
+        It prints the two sides, or raises AssertionError with them.
+
+    Examples
+    --------
+    >>> from fi_handcalc.teaching import check
     >>> check("rows", 508 + 1289, 1797)
     ✓ rows: by hand 1797, library 1797
     """
@@ -97,8 +116,22 @@ def claim(text: str) -> Iterator[None]:
     A learner who changes a setting may make the claim false, and then reads one sentence. With
     FI_HANDCALC_STRICT=1 in the environment, as in the course's own tests, it raises instead.
 
+    Parameters
+    ----------
+    text
+        The claim, worded to follow a colon.
+
+    Returns
+    -------
+    context manager
+        It is silent while the claim holds.
+
+    Examples
+    --------
+    >>> from fi_handcalc.teaching import claim
     >>> with claim("the children share the root's rows"):
     ...     assert 508 + 1289 == 1797
+    ...
     """
     try:
         yield

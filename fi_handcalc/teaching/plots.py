@@ -8,7 +8,25 @@ from .pictures import BLACK, Picture, colours, figure, labels, show, wrapped
 
 
 def ranking(importance: pd.Series) -> str:
-    """The features from most to least important, as in ``"A > C > B = D"``."""
+    """The features from most to least important.
+
+    Parameters
+    ----------
+    importance
+        A number for each feature.
+
+    Returns
+    -------
+    str
+        The names, with ``>`` between them, or ``=`` where they tie.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from fi_handcalc.teaching import ranking
+    >>> ranking(pd.Series({"A": 9, "B": 1, "C": 5, "D": 1}))
+    'A > C > B = D'
+    """
     tiers = [" = ".join(map(str, tied.index)) for _, tied in importance.groupby(importance)]
     return " > ".join(reversed(tiers))
 
@@ -21,7 +39,34 @@ def bars(
     top: int = 12,
     one_scale: bool = False,
 ) -> Picture:
-    """Bars for each column of `table`, whose rows are features. Only the `top` rows are drawn."""
+    """Draw a panel of bars for each measure.
+
+    Parameters
+    ----------
+    table
+        A row for each feature, and a column for each measure.
+    title
+        The finding, written above the picture.
+    alt
+        What a screen reader says after the title. By default, the rankings.
+    top
+        How many features to draw, by their mean rank.
+    one_scale
+        Whether all panels share a scale. That suits measures in the same units.
+
+    Returns
+    -------
+    Picture
+        It shows itself in a notebook.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from fi_handcalc.teaching import bars
+    >>> table = pd.DataFrame({"splits": [3, 9], "gain": [80, 20]}, index=["area", "age"])
+    >>> bars(table, title="They disagree")
+    <Figure: They disagree. splits: age > area; gain: area > age.>
+    """
     table = _leading(pd.DataFrame(table), top)
     names = labels(table.index)
     fig, axes = figure(table.shape[1], size=_size(names, 0.42), sharey=True, squeeze=False)
@@ -46,7 +91,32 @@ def bars(
 def rank_chart(
     table: pd.DataFrame, *, title: str, alt: str | None = None, top: int = 12
 ) -> Picture:
-    """A line for each feature (row) through its rank under each measure (column)."""
+    """Draw a line for each feature through its rank under each measure.
+
+    Parameters
+    ----------
+    table
+        A row for each feature, and a column for each measure.
+    title
+        The finding, written above the picture.
+    alt
+        What a screen reader says after the title. By default, the rankings.
+    top
+        How many features to draw, by their mean rank.
+
+    Returns
+    -------
+    Picture
+        It shows itself in a notebook.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from fi_handcalc.teaching import rank_chart
+    >>> table = pd.DataFrame({"splits": [3, 9], "gain": [80, 20]}, index=["area", "age"])
+    >>> rank_chart(table, title="They disagree")
+    <Figure: They disagree. splits: age > area; gain: area > age.>
+    """
     shown = _leading(table, top)
     ranks = table.rank(ascending=False, method="min", na_option="bottom").loc[shown.index]
     heights = shown.rank(ascending=False, method="first", na_option="bottom")  # ties stand apart

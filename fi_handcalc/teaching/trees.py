@@ -39,11 +39,40 @@ def draw_tree(
     title: str | None = None,
     alt: str | None = None,
 ) -> Picture:
-    """Draw tree number `tree` with each node's cover and gain, down to `max_depth`.
+    """Draw one tree of a model.
 
-    `row` is data with one row, such as ``X.iloc[[7]]``; its path is highlighted. For a row that
-    is divided between branches, `shares` gives the part of it that reaches each node number.
-    `notes` chooses among "rows", "cover" and "gain".
+    Parameters
+    ----------
+    model
+        An `Ensemble`, or anything that `load` takes.
+    tree
+        The tree's number, from 0.
+    row
+        Data with one row, such as ``X.iloc[[7]]``. Its path is highlighted.
+    shares
+        For a row that is divided between branches, the part of it that reaches each node number.
+    notes
+        What to write in each node, among "rows", "cover" and "gain".
+    max_depth
+        How far down to draw.
+    title
+        The finding, written above the picture.
+    alt
+        What a screen reader says after the title.
+
+    Returns
+    -------
+    Picture
+        It shows itself in a notebook.
+
+    Examples
+    --------
+    >>> from lightgbm import LGBMRegressor
+    >>> from fi_handcalc.teaching import datasets, draw_tree
+    >>> X, y = datasets.rents()
+    >>> model = LGBMRegressor(n_estimators=10, verbose=-1).fit(X, y)
+    >>> draw_tree(model, row=X.iloc[[7]], max_depth=2)
+    <Figure: Tree 0 of the model>
     """
     dot = tree_dot(
         load(model), tree, row=row, shares=shares, notes=notes, max_depth=max_depth, title=title

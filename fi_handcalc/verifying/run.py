@@ -36,9 +36,20 @@ def verify(
 
     Returns
     -------
-    A row for each quantity. ``difference`` is the largest one, as a share of what the trees
-    contribute. ``agrees`` is True, False, or NA where there is nothing to compare with.
-    ``reason`` explains an NA, or a reference that is not the library's plain answer.
+    pandas.DataFrame
+        A row for each quantity. ``difference`` is the largest one, as a share of what the trees
+        contribute. ``agrees`` is True, False, or NA where there is nothing to compare with.
+        ``reason`` explains an NA, or a reference that is not the library's plain answer.
+
+    Examples
+    --------
+    >>> from lightgbm import LGBMRegressor
+    >>> import fi_handcalc as fi
+    >>> from fi_handcalc.teaching import datasets
+    >>> X, y = datasets.rents()
+    >>> model = LGBMRegressor(n_estimators=10, verbose=-1).fit(X, y)
+    >>> print(fi.verify(model, X, y)["agrees"].all())
+    True
     """
     if y is not None and X is None:
         raise HandCalcError("y was given without X. Pass both.")

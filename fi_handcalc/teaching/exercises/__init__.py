@@ -15,8 +15,21 @@ from ..marking import Exercise, FunctionExercise, WrittenExercise
 
 
 def exercise(name: str) -> Exercise | FunctionExercise | WrittenExercise:
-    """One of the course's exercises, by its lesson and its name.
+    """One of the course's exercises.
 
+    Parameters
+    ----------
+    name
+        The lesson's number and the exercise's name, as in its cell.
+
+    Returns
+    -------
+    exercise
+        Its ``check(attempt)`` prints a verdict, and its ``solution()`` gives the working.
+
+    Examples
+    --------
+    >>> from fi_handcalc.teaching import exercise
     >>> exercise("00.in_use").check(4)
     Right.
     """
