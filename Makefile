@@ -25,7 +25,7 @@ help:
 	@echo "make lint          run ruff and mypy"
 	@echo "make outputs       run the lessons and store their outputs (LESSON=03 for one)"
 	@echo "make site          build the static site in build/site/"
-	@echo "make test-browser  test the site, JupyterLab and the installed package (needs Chromium)"
+	@echo "make test-browser  test the site, JupyterLab and the install (needs Chromium and Firefox)"
 	@echo "make test-newest   run the tests and lessons on the newest libraries (needs Python 3.12)"
 	@echo "make test-oldest   run the unit tests on the oldest libraries allowed (needs Python 3.11)"
 	@echo "make bench         run the benchmark on the newest libraries (needs Python 3.12)"
@@ -46,8 +46,8 @@ outputs: .venv/has-workshop
 	$(CHECKED) $(PINNED)/python tools/store_outputs.py $(LESSONS)
 
 site: .venv/has-site
-	rm -rf build/site build/sphinx
-	$(PINNED)/sphinx-build --fail-on-warning --quiet -c docs -d build/sphinx . build/site
+	rm -rf build/site
+	$(CHECKED) $(PINNED)/python -m website build/site
 
 test-browser: site .venv/has-test .venv/has-browser
 	$(PINNED)/pytest tests/browser

@@ -1,84 +1,53 @@
-"""The site: README.md, notebooks/ and docs/ as they stand, so their relative links keep working."""
+"""Sphinx's settings. `python -m website` runs it, on an adapted copy of notebooks/ and docs/."""
 
-import shutil
 from pathlib import Path
 
 import nbformat
 from docutils import nodes
 from sphinx.application import Sphinx
 
-NAVIGATION = """
-```{toctree}
-:caption: Lessons
-:hidden:
-:glob:
-notebooks/*
-```
-
-```{toctree}
-:caption: Reference
-:hidden:
-docs/cheat-sheet
-docs/glossary
-docs/articles
-```
-
-```{toctree}
-:caption: Your own models
-:hidden:
-docs/sources
-docs/methods
-docs/audit
-docs/speed
-docs/api
-```
-
-```{toctree}
-:caption: Running the course
-:hidden:
-docs/install
-docs/instructors
-docs/contributing
-```
-"""
-
 project = html_title = "fi-handcalc"
-root_doc = "README"
-include_patterns = ["README.md", "notebooks/*.ipynb", "docs/*.md"]
-exclude_patterns = [".*", "build", "my-lessons"]
+include_patterns = ["*.md", "notebooks/*.ipynb", "docs/*.md"]
 extensions = [
     "myst_nb",
     "sphinx.ext.autodoc",
     "sphinx.ext.mathjax",
     "sphinx.ext.napoleon",
     "sphinx-mathjax-offline",
+    "sphinx_copybutton",
 ]
 
 nb_execution_mode = "off"
-myst_enable_extensions = ["dollarmath", "html_image"]
+myst_enable_extensions = ["attrs_block", "dollarmath", "html_image"]
 myst_dmath_double_inline = True
 myst_heading_anchors = 4
 add_module_names = add_function_parentheses = False
 default_role = "code"
 autodoc_typehints = "none"
+napoleon_use_ivar = True
+copybutton_selector = "div.highlight pre:not(.cell_output pre)"
+copybutton_exclude = ".gp, .go"  # an example's prompts and results
 
 html_theme = "sphinx_book_theme"
 html_theme_options = {
+    "disable_search": True,
+    "use_download_button": False,
     "use_fullscreen_button": False,
     "navbar_persistent": [],  # a second search box
     "footer_content_items": [],
 }
+html_sidebars = {"**": ["navbar-logo.html", "search-field.html", "sbt-sidebar-nav.html"]}
+html_copy_source = html_use_index = html_domain_indices = False
+templates_path = ["../website/templates"]
 html_static_path = ["_static"]
-html_css_files = ["course.css"]
+html_css_files = ["course.css", "responsive.css"]
+html_js_files = [
+    (f"{name}.js", {"type": "module"}) for name in ("page", "exercises", "figures", "search")
+]
 
 
-def add_navigation(app: Sphinx, page: str, source: list[str]) -> None:
-    if page == root_doc:
-        source[0] += NAVIGATION
-
-
-def follow_notebook_metadata(app: Sphinx, doctree: nodes.document) -> None:
-    """Fold the cells that JupyterLab folds, and give each figure the alt text of its output."""
+def add_alt_texts(app: Sphinx, doctree: nodes.document) -> None:
+    """Give each figure the alt text of its output."""
     path = Path(app.env.doc2path(app.env.docname))
     if path.suffix != ".ipynb":
         return
@@ -86,23 +55,16 @@ def follow_notebook_metadata(app: Sphinx, doctree: nodes.document) -> None:
     for box in doctree.findall(nodes.container):
         if box.get("nb_element") != "cell_code":
             continue
-        cell = cells[box["cell_index"]]
-        if cell.metadata.get("jupyter", {}).get("source_hidden"):
-            tags = [tag for tag in cell.metadata.get("tags", []) if tag in ("solution", "checks")]
-            what = f"the {tags[0] if tags else 'code'}"
-            box["hide_mode"] = "input"
-            box["prompt_show"], box["prompt_hide"] = f"Show {what}", f"Hide {what}"
-        figures = [output for output in cell.outputs if "image/png" in output.get("data", {})]
+        outputs = cells[box["cell_index"]].outputs
+        figures = [output for output in outputs if "image/png" in output.get("data", {})]
         for image, figure in zip(box.findall(nodes.image), figures, strict=True):
             image["alt"] = figure.metadata.get("image/png", {}).get("alt", "")
 
 
-def add_index_page(app: Sphinx, error: Exception | None) -> None:
-    if error is None:
-        shutil.copy(app.outdir / f"{root_doc}.html", app.outdir / "index.html")
+def drop_own_search(app: Sphinx) -> None:
+    app.builder.search = False
 
 
 def setup(app: Sphinx) -> None:
-    app.connect("source-read", add_navigation)
-    app.connect("doctree-read", follow_notebook_metadata)
-    app.connect("build-finished", add_index_page)
+    app.connect("builder-inited", drop_own_search)
+    app.connect("doctree-read", add_alt_texts)

@@ -23,6 +23,7 @@ jobs:
       - run: bash .ci/run
         env:
           CHROMIUM: google-chrome
+          FIREFOX: firefox
 
   # Other platforms may print other digits, so the lessons' claims count here and their outputs do not.
   elsewhere:

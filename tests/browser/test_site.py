@@ -1,113 +1,77 @@
-"""The site that `make site` built, served from a subfolder as GitHub Pages serves it."""
+"""Every page of the site: its links, its layout, and the ways to reach it."""
 
 import re
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from pathlib import Path
-from threading import Thread
+from functools import cache
 from urllib.parse import unquote, urldefrag
+from urllib.request import urlopen
 
-import nbformat
 import pytest
+from course import CUT_OFF, LESSONS, PAGES, PHONE, cells_of, lesson_page, page_of
 from playwright.sync_api import expect
 
 import fi_handcalc as fi
-
-ROOT = Path(__file__).parents[2]
-LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
-SOURCES = [*LESSONS, *sorted(ROOT.glob("docs/*.md"))]
-PAGES = [
-    "index.html",
-    *(path.relative_to(ROOT).with_suffix(".html").as_posix() for path in SOURCES),
-]
+from fi_handcalc import teaching
 
 PROSE = """article => {
     const copy = article.cloneNode(true);
-    copy.querySelectorAll("pre, code, style, mjx-container").forEach(part => part.remove());
+    copy.querySelectorAll("pre, code, style, script, mjx-container").forEach(part => part.remove());
     return copy.textContent;
 }"""
+# Cells of prose that have wrapped to a word or two on each of many lines.
+CRAMPED = """cells => cells.filter(cell => {
+    const text = new Range();
+    text.selectNodeContents(cell);
+    const line = parseFloat(getComputedStyle(cell).lineHeight);
+    return cell.clientWidth < 130 && text.getBoundingClientRect().height > 2.5 * line;
+}).map(cell => cell.innerText)"""
+A4_TEXT = {"width": 700, "height": 1000}
 
 
-@pytest.fixture(scope="module")
-def site():
-    handler = partial(SimpleHTTPRequestHandler, directory=ROOT / "build")
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/site/"
-        server.shutdown()
-
-
-@pytest.fixture
-def visit(page, site):
-    """Open a page. The test fails on a script error, a failed request or one to another host."""
-    problems = []
-
-    def refuse(route):
-        problems.append(f"outside the site: {route.request.url}")
-        route.abort()
-
-    def open_page(name):
-        page.goto(site + name)
-        page.evaluate("async () => { await window.MathJax?.startup?.promise; }")
-
-    page.route(lambda url: not url.startswith(site), refuse)
-    page.on("response", lambda reply: reply.status < 400 or problems.append(reply.url))
-    page.on("pageerror", lambda error: problems.append(error.message))
-    yield open_page
-    assert problems == []
+@cache
+def fetched(address):
+    with urlopen(address) as reply:
+        return reply.read()
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_links_images_and_maths(page, site, visit, name):
+def test_a_page_is_whole_on_a_laptop_a_phone_and_paper(page, site, visit, name):
     visit(name)
+    page.locator("details").evaluate_all("folds => folds.forEach(fold => fold.open = true)")
 
     for link in set(page.locator("a[href]").evaluate_all("links => links.map(a => a.href)")):
         if link.startswith(site.removesuffix("site/")):
             address, anchor = urldefrag(link)
-            reply = page.request.get(address)
-            assert reply.ok, link
-            assert not anchor or f'id="{unquote(anchor)}"' in reply.text(), link
-
-    for image in page.locator("article img").all():
-        assert image.evaluate("image => image.naturalWidth"), image.get_attribute("src")
+            assert (f'id="{unquote(anchor)}"' if anchor else "").encode() in fetched(address), link
+    images = page.locator("article img")
+    assert images.evaluate_all("all => all.filter(i => !i.naturalWidth).map(i => i.src)") == []
 
     expect(page.locator(".math:not(:has(mjx-container)), mjx-merror")).to_have_count(0)
     # MathJax shows a command that it does not know in red, without an error.
     expect(page.locator("mjx-mtext[style*='red']")).to_have_count(0)
     prose = page.locator("article.bd-article").evaluate(PROSE)
     assert re.findall(r".*(?:\\[a-zA-Z(\[]|\$\$|\$\S[^$\n]*\S\$|\$\w\$).*", prose) == []
+    assert "ADDRESS-OF" not in page.locator("article.bd-article").inner_text()
+    assert page.evaluate(CUT_OFF) == []
 
-
-@pytest.mark.parametrize("name", PAGES)
-def test_nothing_sticks_out_on_a_phone(page, visit, name):
-    page.set_viewport_size({"width": 375, "height": 700})
-    visit(name)
-    assert page.locator("html").evaluate("html => html.scrollWidth") <= 375
+    page.set_viewport_size(PHONE)
+    assert page.locator("html").evaluate("html => html.scrollWidth") <= PHONE["width"]
     assert page.locator("article.bd-article").evaluate("a => a.scrollWidth - a.clientWidth") <= 1
+    assert page.locator("article td").evaluate_all(CRAMPED) == []
+
+    page.set_viewport_size(A4_TEXT)
+    page.emulate_media(media="print")
+    assert page.evaluate(CUT_OFF) == []
 
 
-@pytest.mark.parametrize("lesson", LESSONS, ids=lambda path: path.stem)
-def test_a_lesson_has_its_folds_alt_texts_and_download(page, visit, lesson):
-    cells = nbformat.read(lesson, as_version=4).cells
-    visit(f"notebooks/{lesson.stem}.html")
-
-    solutions = page.locator(".tag_solution").all()
-    assert len(solutions) == sum("solution" in cell.metadata.get("tags", []) for cell in cells)
-    for solution in solutions:
-        expect(solution.locator("pre")).to_be_hidden()
-        solution.get_by_text("Show the solution").click()
-        expect(solution.locator("pre")).to_be_visible()
-    expect(page.locator(".tag_checks pre")).to_be_hidden()
-
-    assert page.locator(".cell_output img").evaluate_all("all => all.map(image => image.alt)") == [
-        output.metadata["image/png"]["alt"]
-        for cell in cells
-        for output in cell.get("outputs", [])
-        if "image/png" in output.get("data", {})
-    ]
-
-    download = page.locator("a.btn-download-source-button").evaluate("link => link.href")
-    assert page.request.get(download).body() == lesson.read_bytes()
+def test_the_home_page_leads_to_the_lessons(page, site, visit):
+    visit("")
+    titles = [cells_of(lesson)[0].source.splitlines()[0].removeprefix("# ") for lesson in LESSONS]
+    listed = page.locator(".lessons a").all_inner_texts()
+    assert [title.replace("’", "'") for title in listed] == titles
+    start = page.get_by_role("link", name="Start with lesson 00")
+    expect(start).to_be_in_viewport(ratio=1)
+    start.click()
+    expect(page).to_have_url(site + page_of(LESSONS[0]))
 
 
 def test_the_navigation_lists_every_page(page, site, visit):
@@ -116,20 +80,33 @@ def test_the_navigation_lists_every_page(page, site, visit):
     assert sorted(links) == sorted(site + name for name in PAGES[1:])
 
 
-def test_the_navigation_opens_on_a_phone(page, visit):
-    page.set_viewport_size({"width": 375, "height": 700})
+def test_the_drawers_of_a_phone_open_and_close(page, site, visit):
+    page.set_viewport_size(PHONE)
     visit("")
-    page.locator("button.primary-toggle:visible").click()
-    page.locator(f".bd-docs-nav a[href*='{LESSONS[1].stem}']").click()
-    expect(page).to_have_url(re.compile(LESSONS[1].stem))
-
-
-def test_search_finds_a_lesson(page, visit):
-    visit("search.html?q=cover")
-    expect(page.locator(f"#search-results a[href*='{LESSONS[2].stem}']").first).to_be_visible()
+    page.locator("button.primary-toggle:visible").tap()
+    page.locator(f".bd-docs-nav a[href='{lesson_page('03')}']").tap()
+    page.wait_for_url(site + lesson_page("03"))
+    page.locator("button.secondary-toggle:visible").tap()
+    page.locator("dialog[open]").get_by_role("link", name="Key points").tap()
+    expect(page.locator("dialog[open]")).to_have_count(0)
+    expect(page.locator("#key-points h2")).to_be_in_viewport()
 
 
 def test_the_api_reference_has_every_public_name(page, visit):
     visit("docs/api.html")
-    for name in fi.__all__:
-        expect(page.locator(f"[id='fi_handcalc.{name}']")).to_be_visible()
+    entries = page.locator("dt .descname").all_inner_texts()
+    assert {*fi.__all__, *teaching.__all__} - {"datasets"} <= set(entries)
+    assert {"keep", "table", "values", "base_values"} <= set(entries)
+    # What stands before a colon in a field's comment is taken for its type.
+    expect(page.locator("dl.attribute .field-list")).to_have_count(0)
+    # A result that is written without its type becomes a bullet for each of its lines.
+    expect(page.locator("dt:text-is('Returns:') + dd li")).to_have_count(0)
+
+
+def test_an_example_is_copied_as_code_that_runs(page, visit):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    visit("docs/api.html")
+    page.locator("[id='fi_handcalc.importances'] + dd .copybtn").first.click()
+    names = {}
+    exec(page.evaluate("navigator.clipboard.readText()"), names)
+    assert names["fi"] is fi

@@ -1,0 +1,40 @@
+"""The course's files, and their pages on the site."""
+
+import re
+from pathlib import Path
+
+import nbformat
+
+ROOT = Path(__file__).parents[2]
+LESSONS = sorted(ROOT.glob("notebooks/*.ipynb"))
+PHONE = {"width": 390, "height": 700}
+
+# What has to be scrolled sideways, or reaches past the edge of the text.
+CUT_OFF = """() => {
+    const article = document.querySelector("article.bd-article");
+    const edge = article.getBoundingClientRect().right;
+    return [...article.querySelectorAll("table, pre, p, img, div")]
+        .filter(part => part.getBoundingClientRect().right > edge + 1 || (
+            part.scrollWidth > part.clientWidth + 1 &&
+            getComputedStyle(part).overflowX != "visible"))
+        .map(part => (part.innerText || part.outerHTML).trim().slice(0, 80));
+}"""
+
+
+def page_of(path):
+    return path.relative_to(ROOT).with_suffix(".html").as_posix()
+
+
+def lesson_page(number):
+    return page_of(next(path for path in LESSONS if path.name.startswith(number)))
+
+
+def cells_of(lesson):
+    return nbformat.read(lesson, as_version=4).cells
+
+
+def exercises_of(lesson):
+    return re.findall(r'exercise\("(.+?)"\)', "\n".join(cell.source for cell in cells_of(lesson)))
+
+
+PAGES = ["index.html", *map(page_of, [*LESSONS, *sorted(ROOT.glob("docs/*.md"))])]

@@ -1,0 +1,1 @@
+"""The course's site. `python -m website` builds it."""
