@@ -7,6 +7,8 @@ NEWEST_PYTHON ?= PYENV_VERSION=3.12 python3.12
 OLDEST_PYTHON ?= 3.11
 LESSON ?=
 JUPYTER ?=
+# Not LANGUAGE, which many systems set for their own messages.
+EDITION ?= en
 
 PINNED := .venv/bin
 NEWEST := .venv-newest/bin
@@ -17,25 +19,36 @@ LESSONS := notebooks/$(LESSON)*.ipynb
 # Strictly, a lesson's claim that no longer holds raises; a learner gets a calm sentence instead.
 CHECKED := TQDM_DISABLE=1 FI_HANDCALC_STRICT=1
 
-.PHONY: help lab test lint outputs site test-browser test-newest test-oldest bench
+.PHONY: help lab test test-quick test-learner lint outputs solutions japanese site test-browser
+.PHONY: test-newest test-oldest bench
 
 help:
-	@echo "make lab           copy the lessons to my-lessons/ and open them in JupyterLab"
+	@echo "make lab           copy the lessons to my-lessons/ and open them (EDITION=ja for Japanese)"
 	@echo "make test          run the unit tests, then check every stored output of the lessons"
+	@echo "make test-quick    run the quick part of the unit tests, for everyday work"
+	@echo "make test-learner  make each lesson's experiments, and run the released lessons"
 	@echo "make lint          run ruff and mypy"
 	@echo "make outputs       run the lessons and store their outputs (LESSON=03 for one)"
-	@echo "make site          build the static site in build/site/"
+	@echo "make solutions     rewrite the pages of solutions"
+	@echo "make japanese      run the Japanese lessons in build/ja/, and compare their numbers"
+	@echo "make site          build the static site in build/site/, in both languages"
 	@echo "make test-browser  test the site, JupyterLab and the install (needs Chromium and Firefox)"
 	@echo "make test-newest   run the tests and lessons on the newest libraries (needs Python 3.12)"
 	@echo "make test-oldest   run the unit tests on the oldest libraries allowed (needs Python 3.11)"
 	@echo "make bench         run the benchmark on the newest libraries (needs Python 3.12)"
 
 lab: .venv/has-workshop
-	$(PINNED)/fi-handcalc lab my-lessons -- $(JUPYTER)
+	$(PINNED)/fi-handcalc lab my-lessons --lang $(EDITION) -- $(JUPYTER)
 
 test: .venv/has-test
 	$(PINNED)/$(UNIT_TESTS)
 	$(CHECKED) $(PINNED)/pytest --nbval --nbval-current-env $(LESSONS)
+
+test-quick: .venv/has-test
+	$(PINNED)/pytest tests/test_marking.py
+
+test-learner: .venv/has-test
+	$(PINNED)/pytest tests/test_lessons_experiments.py
 
 lint: .venv/has-lint
 	$(PINNED)/ruff check .
@@ -45,7 +58,13 @@ lint: .venv/has-lint
 outputs: .venv/has-workshop
 	$(CHECKED) $(PINNED)/python tools/store_outputs.py $(LESSONS)
 
-site: .venv/has-site
+solutions: .venv/has-workshop
+	$(CHECKED) $(PINNED)/python tools/write_solutions.py
+
+japanese: .venv/has-workshop
+	$(CHECKED) $(PINNED)/python tools/run_japanese.py $(LESSON)
+
+site: japanese .venv/has-site
 	rm -rf build/site
 	$(CHECKED) $(PINNED)/python -m website build/site
 

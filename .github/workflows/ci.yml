@@ -14,6 +14,8 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v7
+        with:
+          fetch-depth: 0  # a test runs the released lessons, which it takes from the history
       - uses: actions/setup-python@v7
         with:
           # The last one becomes python3 and runs the pinned versions; 3.12 runs the newest.

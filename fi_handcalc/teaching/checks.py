@@ -2,6 +2,7 @@
 
 import os
 import sys
+import textwrap
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
@@ -109,6 +110,12 @@ def check(
     print(f"✓ {text}".encode(encoding, "replace").decode(encoding))
 
 
+def tell(sentences: str) -> None:
+    """Print in lines that fit a notebook, which would otherwise break them in mid-word."""
+    for line in sentences.split("\n"):
+        print(textwrap.fill(line, 90, break_long_words=False, break_on_hyphens=False))
+
+
 @contextmanager
 def claim(text: str) -> Iterator[None]:
     """Guard a claim that a lesson's text makes, with the assertions inside the block.
@@ -138,4 +145,4 @@ def claim(text: str) -> Iterator[None]:
     except (AssertionError, LookupError, ValueError) as error:  # a node may no longer even exist
         if os.environ.get("FI_HANDCALC_STRICT") == "1":
             raise AssertionError(f"This claim of the text no longer holds: {text}.") from error
-        print(say("With these settings, one claim of the text no longer holds: {text}.", text=text))
+        tell(say("With these settings, one claim of the text no longer holds: {text}.", text=text))

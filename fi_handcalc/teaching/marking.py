@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ..translation.catalogues import say
-from .checks import same
+from .checks import same, tell
 from .spelling import name_meant, numbers_meant
 
 
@@ -41,7 +41,7 @@ class _Marked(ABC):
     def check(self, attempt: Any, *, show_solution: bool = False) -> Markdown | None:
         """Say whether `attempt` is untried, wrong or right. It never raises."""
         if not show_solution or self.verdict(attempt) != _untried():
-            print(self.verdict(attempt))
+            tell(self.verdict(attempt))
         return Markdown(self.solution()) if show_solution else None
 
 
@@ -69,6 +69,7 @@ class Exercise(_Marked):
 
     Examples
     --------
+    >>> from fi_handcalc.teaching import Exercise
     >>> rows = Exercise(answer=4 * 1797, hint="Count again.", mistakes={3594: "Two trees."})
     >>> rows.check(...)
     Not tried yet. Replace the three dots with your answer, and run the cell again.
@@ -162,12 +163,22 @@ class Case:
 
 
 class FunctionExercise(_Marked):
-    """A question whose answer is a function, which is tried on several `cases`.
+    """A question whose answer is a function.
 
-    `answer` is a function that passes them, and each key of `mistakes` one that is likely to be
-    written in its place. `hint` and `working` are as for `Exercise`.
+    Parameters
+    ----------
+    answer
+        A function that passes every case.
+    cases
+        The inputs to try, each a ``Case`` of words, arguments and the expected result.
+    hint, working
+        As for `Exercise`.
+    mistakes
+        Functions that are likely to be written in its place, each with a hint of its own.
 
-    >>> from fi_handcalc.teaching.marking import Case
+    Examples
+    --------
+    >>> from fi_handcalc.teaching.marking import Case, FunctionExercise
     >>> cases = [Case("a gain", (3,), 3), Case("a loss", (-2,), 2)]
     >>> FunctionExercise(answer=abs, cases=cases, hint="Mind the sign.").check(lambda x: x)
     Not yet. For a loss, your function gives -2, and it should give 2. Hint: Mind the sign.

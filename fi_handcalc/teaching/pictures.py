@@ -72,7 +72,24 @@ def labels(names: Iterable[Any]) -> list[str]:
 
 
 def colour(feature: Any) -> str:
-    """The colour that a feature has throughout the course."""
+    """The colour that a feature has throughout the course.
+
+    Parameters
+    ----------
+    feature
+        A feature's name. One from outside the course gets a colour from the same palette.
+
+    Returns
+    -------
+    str
+        The colour, in hexadecimal.
+
+    Examples
+    --------
+    >>> from fi_handcalc.teaching import colour
+    >>> colour("A")
+    '#0072B2'
+    """
     return _worn_by(feature) or PALETTE[zlib.crc32(str(feature).encode()) % len(PALETTE)]
 
 
@@ -87,7 +104,25 @@ def _worn_by(feature: Any) -> str | None:
 
 @dataclass(frozen=True)
 class Picture:
-    """A PNG that displays itself in a notebook, at half its pixel width so that it is sharp."""
+    """A PNG that displays itself in a notebook, at half its pixel width so that it is sharp.
+
+    Parameters
+    ----------
+    png
+        The bytes of the image.
+    alt
+        What a screen reader says.
+
+    Examples
+    --------
+    >>> from fi_handcalc.teaching import figure, show
+    >>> fig, ax = figure()
+    >>> picture = show(fig, "Nothing yet")
+    >>> picture.alt
+    'Nothing yet'
+    >>> picture.png[1:4]
+    b'PNG'
+    """
 
     png: bytes = field(repr=False)
     alt: str
@@ -107,7 +142,29 @@ class Picture:
 
 
 def figure(columns: int = 1, *, size: tuple[float, float] = (8, 3.8), **options: Any) -> Any:
-    """A figure and its axes, like ``plt.subplots(1, columns)``, in the course's style."""
+    """A figure and its axes, like ``plt.subplots(1, columns)``, in the course's style.
+
+    Parameters
+    ----------
+    columns
+        How many axes to set side by side.
+    size
+        The width and height, in inches.
+    options
+        Passed to ``Figure.subplots``, such as ``sharey=True``.
+
+    Returns
+    -------
+    tuple
+        The figure, and its axes: one, or an array of them. Finish it with `show`.
+
+    Examples
+    --------
+    >>> from fi_handcalc.teaching import figure
+    >>> fig, (left, right) = figure(2, sharey=True)
+    >>> len(fig.axes)
+    2
+    """
     fig = Figure(figsize=size, layout="constrained")
     axes = fig.subplots(1, columns, **options)
     for ax in fig.axes:
@@ -119,7 +176,30 @@ def figure(columns: int = 1, *, size: tuple[float, float] = (8, 3.8), **options:
 
 
 def show(fig: Figure, title: str, *, alt: str | None = None) -> Picture:
-    """Finish a figure. `title` states its finding; `alt` adds what a screen reader cannot see."""
+    """Finish a figure.
+
+    Parameters
+    ----------
+    fig
+        A figure from `figure`.
+    title
+        The finding, written above the picture.
+    alt
+        What a screen reader says after the title.
+
+    Returns
+    -------
+    Picture
+        It shows itself in a notebook.
+
+    Examples
+    --------
+    >>> from fi_handcalc.teaching import figure, show
+    >>> fig, ax = figure()
+    >>> lines = ax.plot([1, 2, 4])
+    >>> show(fig, "It doubles", alt="A rising line.")
+    <Figure: It doubles. A rising line.>
+    """
     for text in fig.findobj(Text):
         text.set_parse_math(False)  # a name with two dollar signs is still only a name
     return _finished(fig, title, alt, x=0.01)
@@ -156,7 +236,8 @@ def show_pyplot(title: str, *, alt: str | None = None) -> Picture:
 
 def _finished(fig: Figure, title: str, alt: str | None, **place: Any) -> Picture:
     heading = "\n".join(wrapped(title, TITLE_WIDTH))
-    fig.suptitle(heading, fontsize=14, fontweight="bold", ha="left", parse_math=False, **place)
+    weight = "bold" if width(title) == len(title) else "normal"  # the Japanese font has no bold
+    fig.suptitle(heading, fontsize=14, fontweight=weight, ha="left", parse_math=False, **place)
     for text in fig.findobj(Text):
         text.set_fontfamily(list(fonts()))
     png = BytesIO()

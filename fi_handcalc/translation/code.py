@@ -16,6 +16,7 @@ from .prose import Translate
 _SHOWN_ARGUMENTS = {"title", "alt", "label", "xlabel", "ylabel", "sides"}
 _SHOWING_CALLS = {"check", "set_xlabel", "set_ylabel", "to_frame"}  # by their first argument
 _CODE_CALLS = {"query", "sub", "split", "startswith", "filterwarnings"}  # their strings are no text
+_CODE_ARGUMENTS = {"loc", "textcoords"}
 BLANK = re.compile(r"\{[^{}]*\}")
 
 Edit = tuple[tuple[int, int], tuple[int, int], str]  # from, to (a line and a byte) and new source
@@ -68,6 +69,8 @@ def _literals(node: ast.AST, shown: bool = False) -> Iterator[tuple[ast.expr, bo
     for child in ast.iter_child_nodes(node):
         inner = child.value if isinstance(child, ast.Attribute) else child  # "a b" in "a b".split
         if called in _CODE_CALLS and isinstance(inner, ast.Constant | ast.JoinedStr):
+            continue
+        if isinstance(child, ast.keyword) and child.arg in _CODE_ARGUMENTS:
             continue
         if isinstance(node, ast.keyword):
             shown = node.arg in _SHOWN_ARGUMENTS
