@@ -4,6 +4,7 @@ import re
 from html.parser import HTMLParser
 
 import numpy as np
+import pandas as pd
 import pytest
 from catboost import CatBoostClassifier
 from lightgbm import LGBMClassifier, LGBMRegressor
@@ -98,3 +99,36 @@ def test_a_classifier_that_is_too_sure_is_scored_by_auc_and_says_so():
     assert found.scoring == "roc_auc" and "Log loss would mislead" in found.method[1]
     told = fi.audit(model, X, y, cv=3, scoring="neg_log_loss", random_state=0)
     assert told.scoring == "neg_log_loss" and told.margin == 0
+
+
+def test_amounts_and_dates_that_were_read_as_text_are_never_advised_away():
+    random = np.random.RandomState(0)
+    age, spend, days = random.randn(400), random.uniform(1e3, 9e4, 400), random.randint(0, 900, 400)
+    y = age + spend / 4e4 + days / 400 + 0.2 * random.randn(400)
+    dates = pd.Timestamp("2020-01-01") + pd.to_timedelta(days, "D")
+    text = {"spend": [f"{yen:,.0f}" for yen in spend], "signup": dates.strftime("%Y/%m/%d")}
+    text["postcode"] = [f"{code:05}" for code in random.randint(0, 99999, 400)]
+    X = pd.DataFrame(text).astype("category").assign(age=age)
+
+    report = fi.audit(LGBMRegressor(**SMALL), X, y, random_state=0)
+    assert report.keep == ["spend", "signup", "age"]
+    assert "held as text in spend and signup" in report.decision[0]
+
+    mended = fi.audit(LGBMRegressor(**SMALL), X.assign(spend=spend, signup=days), y, random_state=0)
+    assert mended.table["verdict"].tolist() == ["needed", "needed", "no_evidence", "needed"]
+    assert "as text" not in mended.decision[0]
+
+
+def test_a_class_in_two_spellings_is_refused():
+    X, y = abcd(rows=300)
+    labels = np.where(y, "yes", "no").astype(object)
+    labels[:2] = "Yes "
+    with pytest.raises(fi.HandCalcError, match="both 'Yes ' and 'yes'"):
+        fi.audit(LGBMClassifier(**SMALL), X, labels)
+
+
+def test_a_rare_class_does_not_stop_a_model_that_has_no_lead():
+    X, _ = abcd(rows=300)
+    labels = np.random.RandomState(0).choice(["left", "stayed"], 300)
+    labels[:2] = "paused"
+    assert fi.audit(LGBMClassifier(**SMALL), X, labels, random_state=0).scoring == "neg_log_loss"

@@ -80,7 +80,7 @@ def test_a_false_claim_is_a_sentence_for_the_learner_and_a_failure_for_ci(copy):
     assert cell == "chart" and "C comes first on split count" in message
 
 
-@pytest.mark.parametrize("path", LESSONS[:10], ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", LESSONS[:11], ids=lambda path: path.stem)
 def test_a_copy_of_the_released_lesson_still_runs(path, tmp_path):
     command = ["git", "show", f"{RELEASE}:notebooks/{path.name}"]
     released = subprocess.run(command, cwd=ROOT, capture_output=True, check=True).stdout

@@ -24,7 +24,7 @@ def cost_chart(report: "Report", top: int) -> Picture:
     """A row for each of the `top` costs. Features with a positive verdict are the last to go."""
     features = report.table.assign(kind=report.table["verdict"].str.replace("_", " "))
     groups = report.groups[report.groups["costs"]].assign(kind="related features together")
-    groups.index = pd.Index([listed(members, most=2) for members in groups["features"]])
+    groups.index = pd.Index([listed(members, most=4) for members in groups["features"]])
     measured = pd.concat([features, groups]).dropna(subset="cost")
     measured["found"] = measured["kind"] != "no evidence"
     rows = measured.sort_values(["found", "cost"], ascending=False).head(top)

@@ -50,6 +50,7 @@ class Report:
     n_fits: int  #: how many models were trained, constant predictions included
     method: list[str]  #: how the rows were split, what that assumes, and which score was used
     notes: list[str]  #: anything unusual in how the model was retrained
+    held_as_text: list[str]  #: features of amounts or dates that the model got as labels
     subject: str  #: the kind of model, and the name of its target
     words: ScoreWords  #: how the report speaks of the score
 
@@ -93,6 +94,17 @@ class Report:
             ]
         else:
             lines = ["Keep every feature: no smaller set was shown to do nearly as well."]
+            if idle := table.index[table["verdict"] == "no_evidence"].tolist():
+                lines[0] += (
+                    f" No use was shown for {listed(idle)}, but these rows cannot rule one out."
+                )
+
+        if self.held_as_text:
+            lines[0] += (
+                f" Amounts or dates are held as text in {listed(self.held_as_text)}, which may "
+                "hide their use from the model, so they stay. Turn them into numbers, and audit "
+                "again."
+            )
 
         strongest_first = table.sort_values("permutation", ascending=False, kind="stable")
         headings = {

@@ -12,7 +12,7 @@ from ..retraining.problem import labels
 from ..retraining.refits import fold_score
 from ..retraining.small_folds import filled
 from ..retraining.tables import varies
-from . import keep, notes, splitting, tables
+from . import keep, misread, notes, splitting, tables
 from .findings import find, how_many_retrained
 from .groups import between_features, cluster
 from .measures import measure
@@ -119,7 +119,9 @@ def audit(
         full = scores.means(problem, scores.without(refits, [NOTHING], folds), folds).mean[0]
         by_fold = measure(refits, folds, named, found.shuffle.by_fold)
 
-        choice = keep.choose(refits, scores, inner, features, related, missed | missed_inside)
+        as_text = misread.quantities_as_text(problem, features)
+        protected = missed | missed_inside | as_text
+        choice = keep.choose(refits, scores, inner, features, related, protected)
         put_back = keep.put_back(choice.dropped, found, related)
         dropped = choice.dropped - put_back
         last = folds[-1]
@@ -164,6 +166,7 @@ def audit(
         n_fits=refits.n_fits,
         method=[plan.description, notes.on_score(problem, words, switched)],
         notes=remarks,
+        held_as_text=[names[i] for i in sorted(as_text) if judged["verdict"].iloc[i] != "needed"],
         subject=notes.on_subject(problem, y),
         words=words,
     )
@@ -186,6 +189,7 @@ def _check(problem: Problem) -> None:
         raise HandCalcError("Every column of X is constant. Pass columns that vary.")
     if (problem.y == problem.y[0]).all():
         raise HandCalcError("y has only one value. Pass a target that varies.")
+    misread.refuse_respelled_classes(problem)
 
 
 def _features(problem: Problem, feature_groups: Any) -> tuple[dict[str, Columns], list[int]]:
@@ -225,8 +229,9 @@ def _switch_to_auc(refits: Refits, plan: splitting.Plan, folds: list[Fold]) -> b
 
     if not problem.classifies or leads():
         return False
-    if any((problem.y[fold.test] == problem.y[fold.test[0]]).all() for fold in plan.folds + folds):
-        return False  # a fold of one class has no AUC
+    n_classes = len(np.unique(problem.y))
+    if any(len(np.unique(problem.y[fold.test])) < n_classes for fold in plan.folds + folds):
+        return False  # a fold that lacks a class has no AUC
     log_loss, several = problem.scorer, problem.classes is not None and len(problem.classes) > 2
     problem.scorer = Scorer("roc_auc_ovr" if several else "roc_auc")
     if leads():

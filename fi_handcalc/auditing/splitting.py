@@ -106,5 +106,5 @@ def _described(problem: Problem, cv: Any, n_folds: int, forward: bool) -> str:
     return (
         f"{rows} {how}. That assumes they are independent: if several belong to one person or "
         "thing, label them with the groups option, and if they follow each other in time, give "
-        "them a time index."
+        "them an index of dates, made by pd.to_datetime."
     )

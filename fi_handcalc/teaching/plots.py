@@ -82,7 +82,9 @@ def bars(
         room = 1.05 + 0.13 * table.shape[1]
         ax.set(xticks=[], xlim=(min(0, 1.1 * values.min()), room * largest))
         ax.set_xlabel(_heading(measure, table))
-        ax.spines["bottom"].set_visible(False)
+        ax.spines[["left", "bottom"]].set_visible(False)
+        ax.axvline(0, color=BLACK, linewidth=0.8, clip_on=False)  # a negative bar starts here too
+        ax.tick_params(length=0)
     axes[0, 0].set_yticks(places, names)
     axes[0, 0].invert_yaxis()
     return show(fig, title, alt=alt or _orders(table))
