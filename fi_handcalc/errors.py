@@ -30,6 +30,10 @@ def damaged(problem: str) -> HandCalcError:
     return HandCalcError(f"The model is damaged or cut off: {problem}. Save or copy it again.")
 
 
+def no_trees() -> HandCalcError:
+    return HandCalcError("The model has no trees. Train it for at least one round.")
+
+
 def diverged() -> HandCalcError:
     return HandCalcError(
         "The model holds a value that is not a finite number, as happens when training diverges. "

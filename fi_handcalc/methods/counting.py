@@ -1,4 +1,4 @@
-"""Importances that need only the model: count its splits, and add up what they store."""
+"""Importances that need only the model (lesson 02): count its splits, add up what they store."""
 
 from typing import Any
 
@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..libraries import LIBRARIES
 from ..libraries.loading import load
+from ..model.ensemble import Ensemble
 from ..model.nodes import Array, Nodes
 from .values_change import prediction_values_change
 
@@ -41,28 +42,28 @@ def splits(model: Any) -> pd.DataFrame:
     model = load(model)
     nodes = model.nodes
     at = np.flatnonzero(_counted(nodes) if model.oblivious else nodes.is_split)
-    node, depth = nodes.id[at], nodes.depth[at]
-    rows, cover, gain = (
-        np.full(len(at), np.nan) if part is None else part[at]
-        for part in (nodes.rows, nodes.cover, nodes.gain)
-    )
-    if model.oblivious:  # it is stored with the last question on top, and every level sees all rows
-        tree = nodes.tree[at]
-        node = depth = np.bincount(tree)[tree] - 1 - depth
-        rows = rows if nodes.rows is None else nodes.rows[nodes.roots[tree]]
-    table = pd.DataFrame(
-        {
-            "tree": nodes.tree[at],
-            "node": node,
-            "depth": depth,
-            "feature": model.input_names[nodes.input[at]],
-            "threshold": np.where(np.isin(at, list(nodes.categories)), np.nan, nodes.threshold[at]),
-            "rows": rows,
-            "cover": cover,
-            "gain": gain,
-        }
-    )
-    return table.sort_values(["tree", "node"], ignore_index=True) if model.oblivious else table
+    is_categorical = np.isin(at, list(nodes.categories))
+    columns = {
+        "tree": nodes.tree[at],
+        "node": nodes.id[at],
+        "depth": nodes.depth[at],
+        "feature": model.input_names[nodes.input[at]],
+        "threshold": np.where(is_categorical, np.nan, nodes.threshold[at]),
+    }
+    for name, stored in (("rows", nodes.rows), ("cover", nodes.cover), ("gain", nodes.gain)):
+        columns[name] = np.full(len(at), np.nan) if stored is None else stored[at]
+    table = pd.DataFrame(columns)
+    return _by_level(table, nodes) if model.oblivious else table
+
+
+def _by_level(table: pd.DataFrame, nodes: Nodes) -> pd.DataFrame:
+    """An oblivious tree is stored with its last question on top, and every level sees all rows."""
+    tree = table["tree"].to_numpy()
+    n_levels = np.bincount(tree)[tree]
+    table["node"] = table["depth"] = n_levels - 1 - table["depth"]
+    if nodes.rows is not None:
+        table["rows"] = nodes.rows[nodes.roots[tree]]
+    return table.sort_values(["tree", "node"], ignore_index=True)
 
 
 def importances(model: Any) -> pd.DataFrame:
@@ -92,24 +93,27 @@ def importances(model: Any) -> pd.DataFrame:
     """
     model = load(model)
     nodes = model.nodes
-    counted = _counted(nodes)
-    n_inputs = len(model.feature_names) + len(model.derived)
-
-    def total(amounts: Array) -> Array:
-        by_input = np.bincount(nodes.input[counted], amounts[counted], minlength=n_inputs)
-        return model.credit_columns(by_input)
-
-    count = total(np.ones(len(counted)))
+    count = total_by_feature(model, np.ones(len(nodes.tree)))
     # A split on a combination of columns is shared between them, so counts can be fractions.
-    table = {"split_count": count if (count % 1).any() else count.astype(np.int64)}
+    has_fractions = (count % 1).any()
+    table = {"split_count": count if has_fractions else count.astype(np.int64)}
     for name, amounts in (("cover", nodes.cover), ("gain", nodes.gain)):
         if amounts is not None:
-            table[f"total_{name}"] = total(amounts)
-            table[f"mean_{name}"] = table[f"total_{name}"] / np.maximum(count, 1)
+            total = total_by_feature(model, amounts)
+            table[f"total_{name}"] = total
+            table[f"mean_{name}"] = total / np.maximum(count, 1)
     main_measure = LIBRARIES[model.library].main_measure
     if main_measure == "prediction_values_change" and nodes.rows is not None:
         table["prediction_values_change"] = prediction_values_change(model, nodes.rows)
     return pd.DataFrame(table, index=model.feature_names)
+
+
+def total_by_feature(model: Ensemble, amounts: Array) -> Array:
+    """Add each split's amount to the feature that it asks about. `amounts` is by node."""
+    counted = _counted(model.nodes)
+    asked_about = model.nodes.input[counted]
+    by_input = np.bincount(asked_about, weights=amounts[counted], minlength=model.n_inputs)
+    return model.credit_columns(by_input)
 
 
 def _counted(nodes: Nodes) -> Array:

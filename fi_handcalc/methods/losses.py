@@ -5,8 +5,10 @@ from scipy.special import softmax
 from sklearn.utils.class_weight import compute_sample_weight
 
 from ..errors import HandCalcError
-from ..model.ensemble import Ensemble, Recipe
+from ..formulas import log_loss_derivatives, squared_error_derivatives
+from ..model.ensemble import Ensemble
 from ..model.nodes import Array
+from ..model.recipe import Recipe
 
 
 class Loss:
@@ -20,23 +22,36 @@ class Loss:
             weight = weight * compute_sample_weight(recipe.class_weight, y)
         weight = weight.astype(np.float32)
 
+        self.best_constant = self._best_constant(weight)
+        self.start = np.zeros(model.n_outputs)  # the part of the start that `intercept` lacks
+        if recipe.start_from_labels:
+            self.start = self.best_constant
+        self.weight: Array = (weight * self._class_factors()).astype(model.response.dtype)
+
+    def _best_constant(self, weight: Array) -> Array:
+        """For each output, the margin that does best if every row gets the same."""
         mean = np.average(self.target.astype(float), axis=1, weights=weight)
         share = np.clip(mean, 1e-15, 1 - 1e-15)
-        self.best_constant = {
-            "squared": mean,
-            "logistic": np.log(share / (1 - share)) / self.slope,
-            "softmax": np.log(share),
-            "poisson": np.log(np.maximum(mean, 1e-300)),
-        }[recipe.loss]
-        self.start = self.best_constant * recipe.start_from_labels  # what `intercept` lacks
+        match self.recipe.loss:
+            case "squared":
+                return mean
+            case "logistic":
+                return np.log(share / (1 - share)) / self.slope
+            case "softmax":
+                return np.log(share)
+            case _:  # Poisson
+                return np.log(np.maximum(mean, 1e-300))
 
-        positive, factors = self.target == 1, np.ones(2)
-        counts = np.bincount(positive.ravel(), minlength=2)
-        if recipe.balance_classes and counts.all():
+    def _class_factors(self) -> Array:
+        """What the settings multiply each row's weight by, according to whether its y is 1."""
+        is_positive = (self.target == 1).astype(int)
+        counts = np.bincount(is_positive.ravel(), minlength=2)
+        factors = np.ones(2)
+        if self.recipe.balance_classes and counts.all():
             factors = counts.max() / counts
-        if recipe.loss in ("squared", "logistic"):
-            factors[1] *= recipe.positive_weight
-        self.weight = (weight * factors[positive.astype(int)]).astype(model.response.dtype)
+        if self.recipe.loss in ("squared", "logistic"):
+            factors[1] *= self.recipe.positive_weight
+        return factors[is_positive]
 
     def derivatives(self, margin: Array, rows: slice) -> tuple[Array, Array]:
         """The weighted gradients and hessians of some rows, each (outputs, rows)."""
@@ -44,25 +59,33 @@ class Loss:
         with np.errstate(over="ignore"):
             match self.recipe.loss:
                 case "squared":
-                    return (margin - y) * weight, weight
+                    prediction = margin
+                    g, h = squared_error_derivatives(prediction, y)
                 case "logistic":
-                    p = 1 / (1 + np.exp(-slope * margin))
-                    g, h = slope * (p - y), slope**2 * p * (1 - p)
-                case "softmax":
-                    p = softmax(margin, axis=0)
-                    g, h = p - y, p * (1 - p)
-                case _:
-                    p = np.exp(margin)
-                    g, h = p - y, p
-        h = self.recipe.hessian(p, y) if self.recipe.hessian else h * self.recipe.hessian_factor
+                    prediction = 1 / (1 + np.exp(-slope * margin))
+                    g, h = log_loss_derivatives(prediction, y)
+                    if slope != 1:
+                        g, h = slope * g, slope**2 * h
+                case "softmax":  # each class against the rest
+                    prediction = softmax(margin, axis=0)
+                    g, h = log_loss_derivatives(prediction, y)
+                case _:  # Poisson
+                    prediction = np.exp(margin)
+                    g, h = prediction - y, prediction
+        if self.recipe.hessian:
+            h = self.recipe.hessian(prediction, y)
+        elif self.recipe.hessian_factor != 1:
+            h = h * self.recipe.hessian_factor
         return g * weight, h * weight
 
 
 def _target(model: Ensemble, recipe: Recipe, y: Array) -> Array:
+    """`y` as the numbers that the loss compares each output with, (outputs, rows)."""
     classes, count = model.response.classes, max(model.n_outputs, 2)
     if classes is None and model.response.classifies:  # scikit-learn numbers them in sorted order
         seen = np.unique(y)
-        if len(seen) == count and (seen.dtype.kind != "f" or not (seen % 1).any()):
+        has_fractions = seen.dtype.kind == "f" and (seen % 1).any()
+        if len(seen) == count and not has_fractions:
             classes = seen
     if classes is not None and y.ndim == 1:
         matches = y[:, None] == np.asarray(classes)

@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..errors import HandCalcError, damaged
 from .nodes import Array, Nodes
+from .recipe import Recipe
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,29 +52,6 @@ class Response:
     cutoff: float = 0.5  # the second of two classes wins above this probability
     shows_margin: bool = False  # the source has a decision_function, which some scorers prefer
     dtype: type = np.float64  # the precision of the library's own predictions
-
-
-@dataclass(frozen=True, eq=False)
-class Recipe:
-    """The training settings that decide each node's cover, gain and leaf value."""
-
-    loss: str  # "squared", "logistic", "softmax" or "poisson"
-    learning_rate: float
-    l1: float
-    l2: float
-    max_step: float  # 0 for no limit on a leaf's step
-    hessian_factor: float = 1.0
-    hessian: Callable[[Array, Array], Array] | None = (
-        None  # of (prediction, y), if not the true one
-    )
-    positive_weight: float = 1.0
-    balance_classes: bool = False  # weigh the rarer of two classes up to the other
-    class_weight: Any = None  # as scikit-learn spells it
-    start_from_labels: bool = False  # the start is inside the first trees, not in `intercept`
-    extra_l2: Array | float = 0.0  # for each node, added to `l2` when it is scored as a child
-    l1_in_capped_score: bool = True  # whether L1 still lowers a score under `max_step`
-    min_cover: float = 0.0  # a lone root with less cover takes no step
-    idle_stumps: bool = False  # a tree with no split holds 0, or in round 1 the best constant
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -126,7 +104,7 @@ class Ensemble:
     recipe: Callable[["Ensemble", Mapping[str, Any] | None], Recipe] | None = None
 
     def __post_init__(self) -> None:
-        if self.nodes.input.max() >= len(self.feature_names) + len(self.derived):
+        if self.nodes.input.max() >= self.n_inputs:
             raise damaged("a split names a feature that the model does not have")
         lists = [self.tree_output, self.tree_weight, self.tree_round]
         if any(part is not None and part.shape != (self.n_trees,) for part in lists):
@@ -138,6 +116,10 @@ class Ensemble:
     @property
     def n_trees(self) -> int:
         return int(self.nodes.tree[-1]) + 1
+
+    @property
+    def n_inputs(self) -> int:
+        return len(self.feature_names) + len(self.derived)
 
     @property
     def n_outputs(self) -> int:
@@ -173,11 +155,14 @@ class Ensemble:
         if not isinstance(rounds, Integral) or not 1 <= rounds <= self.rounds:
             raise HandCalcError(f"`rounds` must be a whole number from 1 to {self.rounds}.")
         count = int(np.searchsorted(self.tree_round, rounds))
+        tree_weight = self.tree_weight[:count]
+        if self.averaged:
+            tree_weight = np.full(count, 1 / rounds)
         return replace(
             self,
             nodes=self.nodes.first_trees(count),
             tree_output=self.tree_output[:count],
-            tree_weight=np.full(count, 1 / rounds) if self.averaged else self.tree_weight[:count],
+            tree_weight=tree_weight,
             tree_round=self.tree_round[:count],
         )
 

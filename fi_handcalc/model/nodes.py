@@ -52,9 +52,12 @@ class Nodes:
     def levels(self) -> Iterator[Array]:
         """The splits at depth 0 of all trees, then those at depth 1, and so on."""
         level = self.roots
-        while len(level := level[self.left[level] >= 0]):
-            yield level
-            level = np.concatenate([self.left[level], self.right[level]])
+        while True:
+            splits = level[self.left[level] >= 0]
+            if len(splits) == 0:
+                return
+            yield splits
+            level = np.concatenate([self.left[splits], self.right[splits]])
 
     def sum_up(self, at_leaves: Array) -> Array:
         """Give each split the sum of what the leaves below it hold."""
@@ -65,11 +68,12 @@ class Nodes:
 
     def first_trees(self, count: int) -> "Nodes":
         end = int(np.searchsorted(self.tree, count))
-        parts = {f.name: getattr(self, f.name) for f in fields(self)}
-        kept: dict[str, Any] = {k: v[:end] for k, v in parts.items() if isinstance(v, np.ndarray)}
-        return replace(
-            self, **kept, categories={n: c for n, c in self.categories.items() if n < end}
-        )
+        kept: dict[str, Any] = {}
+        for name in (each.name for each in fields(self)):
+            if isinstance(getattr(self, name), np.ndarray):
+                kept[name] = getattr(self, name)[:end]
+        categories = {node: codes for node, codes in self.categories.items() if node < end}
+        return replace(self, **kept, categories=categories)
 
 
 def build_nodes(
@@ -88,30 +92,46 @@ def build_nodes(
         raise damaged("its lists of nodes differ in length")
     tree = np.repeat(np.arange(len(sizes)), sizes)
     roots = np.cumsum(sizes) - sizes
-    depth, parent = np.full(len(tree), -1), np.full(len(tree), -1)
+    depth, parent = _trace(left, right, tree, roots, sizes)
+    reached = depth >= 0
+    if np.count_nonzero(~reached) != pruned:
+        raise damaged("some nodes cannot be reached from their root")
 
+    is_split = reached & (left != -1)
+    is_leaf = reached & (left == -1)
+    if (parts["input"][is_split] < 0).any():
+        raise damaged("a split names no feature")
+    parts["input"] = np.where(is_split, parts["input"], -1)
+    parts["value"] = np.where(is_leaf[:, None], parts["value"], 0.0)
+    if not np.isfinite(parts["value"]).all():
+        raise diverged()
+    own_root = roots[tree]
+    parts.setdefault("id", np.arange(len(tree)) - own_root)
+    left = np.where(is_split, own_root + left, -1)
+    right = np.where(is_split, own_root + right, -1)
+    return Nodes(tree=tree, depth=depth, parent=parent, left=left, right=right, **parts)
+
+
+def _trace(
+    left: Array, right: Array, tree: Array, roots: Array, sizes: Array
+) -> tuple[Array, Array]:
+    """Each node's depth and parent, found by going down all the trees a level at a time."""
+    depth = np.full(len(tree), -1)
+    parent = np.full(len(tree), -1)
     level, level_depth = roots, 0
     while len(level):
         depth[level] = within_limit(level_depth, MAX_DEPTH, "levels or more in one tree")
-        level = level[left[level] != -1]
-        parents, children = np.tile(level, 2), np.concatenate([left[level], right[level]])
+        splits = level[left[level] != -1]
+        parents = np.concatenate([splits, splits])
+        children = np.concatenate([left[splits], right[splits]])
         if ((children < 0) | (children >= sizes[tree[parents]])).any():
             raise damaged("a link points outside its tree")
-        level, level_depth = children + roots[tree[parents]], level_depth + 1
-        parent[level] = parents
-        shared = (parent[level] != parents) | (left[parents] == right[parents])
-        if (shared | (depth[level] >= 0)).any():
+        children = children + roots[tree[parents]]
+        parent[children] = parents
+        has_two_parents = parent[children] != parents  # the second has overwritten the first
+        is_both_children = left[parents] == right[parents]
+        seen_before = depth[children] >= 0
+        if (has_two_parents | is_both_children | seen_before).any():
             raise damaged("the links of a tree form a loop")
-    if (depth < 0).sum() != pruned:
-        raise damaged("some nodes cannot be reached from their root")
-
-    split = (left != -1) & (depth >= 0)
-    if (parts["input"][split] < 0).any():
-        raise damaged("a split names no feature")
-    parts["input"] = np.where(split, parts["input"], -1)
-    parts["value"] = np.where((~split & (depth >= 0))[:, None], parts["value"], 0.0)
-    if not np.isfinite(parts["value"]).all():
-        raise diverged()
-    parts.setdefault("id", np.arange(len(tree)) - roots[tree])
-    left, right = (np.where(split, link + roots[tree], -1) for link in (left, right))
-    return Nodes(tree=tree, depth=depth, parent=parent, left=left, right=right, **parts)
+        level, level_depth = children, level_depth + 1
+    return depth, parent

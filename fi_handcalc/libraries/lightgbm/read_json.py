@@ -4,9 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import HandCalcError, damaged, only_known
+from ...errors import damaged, no_trees, only_known
 from ...model.ensemble import Ensemble
-from .assemble import CATEGORICAL, DEFAULT_LEFT, NAN_IS_MISSING, ZERO_IS_MISSING, assemble
+from ...model.nodes import Array
+from .assemble import assemble
+from .trees import CATEGORICAL, DEFAULT_LEFT, NAN_IS_MISSING, ZERO_IS_MISSING
 
 _MISSING = {"None": 0, "Zero": ZERO_IS_MISSING, "NaN": NAN_IS_MISSING}
 _RULES = {"<=": 0, "==": CATEGORICAL}
@@ -29,43 +31,59 @@ Node = dict[str, Any]
 
 def read(document: dict[str, Any]) -> Ensemble:
     if not document["tree_info"]:
-        raise HandCalcError("The model has no trees. Train it for at least one round.")
+        raise no_trees()
     splits: list[Node] = []
     leaves: list[Node] = []
     n_leaves = []
     for tree in document["tree_info"]:
-        nodes = [tree["tree_structure"]]
-        for node in nodes:
-            if "split_index" in node:
-                nodes += [node["left_child"], node["right_child"]]
-                if len(nodes) > 2 * tree["num_leaves"]:
-                    raise damaged("a tree has more nodes than it says")
-        splits += sorted((node for node in nodes if "split_index" in node), key=_link)
-        leaves += sorted((node for node in nodes if "split_index" not in node), key=_link)[::-1]
-        n_leaves.append((len(nodes) + 1) // 2)
+        own_splits, own_leaves = _flatten(tree)
+        splits += own_splits
+        leaves += own_leaves
+        n_leaves.append(len(own_leaves))
 
     only_known([document], _HEADER_FIELDS, "the header")
     only_known(document["tree_info"], _TREE_FIELDS, "a tree")
     only_known([*splits, *leaves], _NODE_FIELDS, "a node")
     only_known([[str(s["decision_type"]) for s in splits]], " ".join(_RULES), "decision_type")
     only_known([[str(s["missing_type"]) for s in splits]], " ".join(_MISSING), "missing_type")
+    header = _header(document, leaves)
+    return assemble(header, np.array(n_leaves), _fields(splits, leaves), _categories(splits))
+
+
+def _flatten(tree: dict[str, Any]) -> tuple[list[Node], list[Node]]:
+    """A nested tree's splits and its leaves, each in the order of their numbers."""
+    nodes = [tree["tree_structure"]]
+    for node in nodes:  # the list grows as it is read, until it holds every node
+        if "split_index" in node:
+            nodes += [node["left_child"], node["right_child"]]
+            if len(nodes) > 2 * tree["num_leaves"]:
+                raise damaged("a tree has more nodes than it says")
+    splits = [node for node in nodes if "split_index" in node]
+    leaves = [node for node in nodes if "split_index" not in node]
+    return sorted(splits, key=_number), sorted(leaves, key=_number, reverse=True)
+
+
+def _fields(splits: list[Node], leaves: list[Node]) -> dict[str, Array]:
     threshold = np.array([0 if _kind(s) & CATEGORICAL else s["threshold"] for s in splits], float)
+    threshold[threshold >= 1e300] = np.inf  # JSON has no infinity, so LightGBM writes 1e300 for it
+    threshold[threshold <= -1e300] = -np.inf
     fields = {
         "split_feature": np.array([s["split_feature"] for s in splits], np.int64),
         "decision_type": np.array([_kind(s) for s in splits], np.int64),
-        "left_child": np.array([_link(s["left_child"]) for s in splits], np.int64),
-        "right_child": np.array([_link(s["right_child"]) for s in splits], np.int64),
+        "left_child": np.array([_number(s["left_child"]) for s in splits], np.int64),
+        "right_child": np.array([_number(s["right_child"]) for s in splits], np.int64),
         "split_gain": np.array([s["split_gain"] for s in splits], float),
-        # JSON has no infinity, so LightGBM writes 1e300 for it.
-        "threshold": np.where(
-            np.abs(threshold) >= 1e300, np.copysign(np.inf, threshold), threshold
-        ),
+        "threshold": threshold,
         "leaf_value": np.array([leaf["leaf_value"] for leaf in leaves], float),
     }
     optional = {"internal_count": splits, "leaf_count": leaves, "leaf_weight": leaves}
     for key, nodes in optional.items():
         if not splits or any(key in node for node in nodes):
             fields[key] = np.array([node.get(key, 0) for node in nodes], float)
+    return fields
+
+
+def _categories(splits: list[Node]) -> list[Array]:
     categories = [
         np.array(str(s["threshold"]).split("||"), np.int64)
         for s in splits
@@ -73,6 +91,10 @@ def read(document: dict[str, Any]) -> Ensemble:
     ]
     if any((codes < 0).any() for codes in categories):
         raise damaged("a split lists a negative category")
+    return categories
+
+
+def _header(document: dict[str, Any], leaves: list[Node]) -> dict[str, Any]:
     infos = document.get("feature_infos", {})
     header = {"pandas_categorical": None, "average_output": False} | document
     header["is_linear"] = any("leaf_const" in leaf for leaf in leaves)
@@ -81,11 +103,14 @@ def read(document: dict[str, Any]) -> Ensemble:
         for column, name in enumerate(document["feature_names"])
         if infos.get(name, {}).get("values")
     }
-    return assemble(header, np.array(n_leaves), fields, categories)
+    return header
 
 
-def _link(node: Node) -> int:
-    return node["split_index"] if "split_index" in node else ~node.get("leaf_index", 0)
+def _number(node: Node) -> int:
+    """As the text format has it: splits count up from 0, and leaves down from -1."""
+    if "split_index" in node:
+        return node["split_index"]
+    return -node.get("leaf_index", 0) - 1
 
 
 def _kind(split: Node) -> int:

@@ -4,7 +4,6 @@ import json
 import re
 import sys
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,9 @@ import numpy as np
 from ...errors import HandCalcError, damaged, only_known
 from ...model.ensemble import Ensemble
 from ...model.nodes import Array
-from .assemble import CATEGORICAL, assemble
+from .assemble import assemble
+from .recipe import is_on
+from .trees import CATEGORICAL
 
 _WHOLE_NUMBERS = ("split_feature", "decision_type", "left_child", "right_child")
 _REQUIRED = (*_WHOLE_NUMBERS, "threshold", "split_gain", "leaf_value")
@@ -39,42 +40,51 @@ def read_fitted(source: Any) -> tuple[Ensemble, int | None]:
     if is_estimator and not hasattr(source, "booster_"):
         raise HandCalcError("The model is not fitted. Call fit first.")
     booster = source.booster_ if is_estimator else source
-    model = read(booster.model_to_string(num_iteration=-1))
+    class_weight = source.class_weight if is_estimator else None
+    model = read(booster.model_to_string(num_iteration=-1), class_weight)
     if is_estimator:
-        classes = getattr(source, "classes_", None)
-        response = replace(model.response, classifies=classes is not None, classes=classes)
-        response = replace(response, shows_margin=hasattr(source, "decision_function"))
-        if classes is None and response.objective == "custom":
-            response = replace(response, link="identity")
-        assert model.recipe is not None
-        recipe = partial(model.recipe, class_weight=source.class_weight)  # type: ignore[call-arg]
-        if isinstance(source, sys.modules["lightgbm"].LGBMRanker):
-            response = replace(response, predicts_y=False)
-        model = replace(model, response=response, recipe=recipe)
-        stops_early = str(source.get_params().get("pred_early_stop")).lower() in ("true", "+")
-        if stops_early and (response.classifies or not response.predicts_y):
-            model = replace(model, cannot_predict=_EARLY_STOP)
+        model = _as_estimator(model, source)
     best = booster.best_iteration
     return model, best if 0 < best < (model.rounds or 0) else None
 
 
-def read(text: str) -> Ensemble:
-    text, ending, footer = (*re.split(_END_OF_TREES, text, maxsplit=1), "", "")[:3]
-    top, *blocks = text.split("\nTree=")
+def _as_estimator(model: Ensemble, estimator: Any) -> Ensemble:
+    """Add what the scikit-learn wrapper knows and its booster does not."""
+    classes = getattr(estimator, "classes_", None)
+    response = replace(
+        model.response,
+        classifies=classes is not None,
+        classes=classes,
+        shows_margin=hasattr(estimator, "decision_function"),
+    )
+    if classes is None and response.objective == "custom":
+        response = replace(response, link="identity")
+    if isinstance(estimator, sys.modules["lightgbm"].LGBMRanker):
+        response = replace(response, predicts_y=False)
+    stops_early = is_on(estimator.get_params().get("pred_early_stop"))
+    if stops_early and (response.classifies or not response.predicts_y):
+        model = replace(model, cannot_predict=_EARLY_STOP)
+    return replace(model, response=response)
+
+
+def read(text: str, class_weight: Any = None) -> Ensemble:
+    body, *after_trees = re.split(_END_OF_TREES, text, maxsplit=1)
+    top, *blocks = body.split("\nTree=")
     if not blocks:
         raise HandCalcError(
             "The model has no trees: it is cut off or was never trained. Train and save it again."
         )
-    if not ending:
+    if not after_trees:
         raise damaged("the text stops before the end of the trees")
-    header: dict[str, Any] = _fields(top)
+    _, footer = after_trees
+    header: dict[str, Any] = parse_block(top)
     if "tree_sizes" in header and len(header["tree_sizes"].split()) != len(blocks):
         raise damaged("it holds another number of trees than its header lists")
 
     if "\nTree=0\nnum_leaves=" in footer:
         raise HandCalcError("This text holds several models, one after another. Save each alone.")
 
-    trees = [_fields(block.partition("\n")[2]) for block in blocks]  # after the tree's number
+    trees = [parse_block(block.partition("\n")[2]) for block in blocks]  # after the tree's number
     if any("default_value" in tree for tree in trees) or not any("num_cat" in t for t in trees):
         raise HandCalcError(
             "This file is from LightGBM 2.0 or earlier, whose splits followed other rules. "
@@ -97,10 +107,11 @@ def read(text: str) -> Ensemble:
         },
     }
     categories = [codes for tree in grown if "cat_threshold" in tree for codes in _bitsets(tree)]
-    return assemble(header, n_leaves, fields, categories)
+    return assemble(header, n_leaves, fields, categories, class_weight)
 
 
-def _fields(block: str) -> dict[str, str]:
+def parse_block(block: str) -> dict[str, str]:
+    """Read the lines `name=entries` of a tree or of the header, as lesson 04 does."""
     lines = (line.partition("=") for line in block.split("\n") if line.strip())
     return {key.strip(): value for key, _, value in lines}
 

@@ -8,6 +8,7 @@ import pandas as pd
 
 from ...model.nodes import Array
 from ..refitting import LOGS, THREADS, Rows, moved, positions, without
+from .recipe import is_on
 
 IN_THREADS = True
 COLUMN_SETTINGS = (
@@ -83,7 +84,7 @@ def class_weights(fitted: Any, y: Array) -> Array:
     given = fitted.get_params()
     weight = compute_sample_weight(fitted.class_weight, y)
     if len(fitted.classes_) == 2:
-        if any(str(given.get(name)).lower() in ("true", "+") for name in _UNBALANCED):
+        if any(is_on(given.get(name)) for name in _UNBALANCED):
             weight *= compute_sample_weight("balanced", y)
         weight *= np.where(y == fitted.classes_[1], float(given.get("scale_pos_weight") or 1), 1)
     return weight

@@ -9,9 +9,9 @@ import numpy as np
 
 from ...errors import MAX_FEATURES, damaged, only_known, within_limit
 from ...model.ensemble import Ensemble, Intake
-from ...model.nodes import Array, build_nodes
+from ...model.nodes import Array, Nodes, build_nodes
 from .labels import encode
-from .read_json import just_below
+from .trees import just_below
 
 _SPLIT = re.compile(
     r"(?P<nodeid>\d+):\[(?P<question>.*)\] yes=(?P<yes>\d+),no=(?P<no>\d+)"
@@ -24,6 +24,7 @@ _NO_INTERCEPT = (
     "Load the fitted model, or the file that save_model writes."
 )
 
+_OVERFLOWED = (-(2**31), str(-(2**31)))  # what a dump prints for an integer beyond 32 bits
 _NODE_FIELDS = "nodeid depth split split_condition yes no missing children leaf gain cover"
 
 Node = dict[str, Any]  # with the keys of the JSON dump
@@ -35,19 +36,28 @@ def read_text(text: str) -> Ensemble:
         line = line.strip()
         if not line or re.fullmatch(r"booster\[\d+\]:?", line):
             continue
-        if not (match := _SPLIT.fullmatch(line) or _LEAF.fullmatch(line)):
+        node = parse_line(line)
+        if node is None:
             raise damaged(f"line {number} is neither a split nor a leaf: {line[:60]!r}")
-        node: Node = {key: part for key, part in match.groupdict().items() if part is not None}
-        if "leaf" in node:
-            node["leaf"] = node["leaf"].strip("[]").split(",")
-        else:
-            node |= _question(node["question"], has_condition="missing" in node)
         if node["nodeid"] == "0":
             trees.append([])
         trees[-1].append(node)
     if len(re.findall(r"^\s*booster\[", text, re.MULTILINE)) > len(trees):
         raise damaged("a tree has a heading and no nodes")
     return _assemble(trees)
+
+
+def parse_line(line: str) -> Node | None:
+    """Read `0:[age<30] yes=1,no=2,missing=1` or `1:leaf=0.5`, as lesson 01 does."""
+    match = _SPLIT.fullmatch(line) or _LEAF.fullmatch(line)
+    if not match:
+        return None
+    node: Node = {key: part for key, part in match.groupdict().items() if part is not None}
+    if "leaf" in node:
+        node["leaf"] = node["leaf"].strip("[]").split(",")  # a value for each output
+    else:
+        node |= _question(node["question"], has_condition="missing" in node)
+    return node
 
 
 def _question(text: str, has_condition: bool) -> Node:
@@ -66,57 +76,22 @@ def _question(text: str, has_condition: bool) -> Node:
 def read_json(document: list[Node]) -> Ensemble:
     trees = [[root] for root in document]
     for tree in trees:
-        for node in tree:
+        for node in tree:  # the list grows as it is read, until it holds every node
             tree.extend(node.get("children", []))
         only_known(tree, _NODE_FIELDS, "a node")
     return _assemble(trees)
 
 
 def _assemble(trees: list[list[Node]]) -> Ensemble:
-    links = []
     for tree in trees:
         tree.sort(key=lambda node: int(node["nodeid"]))
-        place = {int(node["nodeid"]): i for i, node in enumerate(tree)}
-        outside = len(tree)
-        links += [
-            [place.get(int(node[side]), outside) if side in node else -1 for side in ("yes", "no")]
-            for node in tree
-        ]
-    nodes = [node for tree in trees for node in tree]
-    names = _feature_names([str(node["split"]) for node in nodes if "yes" in node])
-    column = {name: i for i, name in enumerate(names)}
-    conditions = [node.get("split_condition", "nan") for node in nodes]
-    categories = {i: np.array(c, np.int64) for i, c in enumerate(conditions) if isinstance(c, list)}
-    threshold = _float32([0 if i in categories else c for i, c in enumerate(conditions)])
-    overflowed = [condition in (-(2**31), str(-(2**31))) for condition in conditions]
-    threshold[overflowed] = np.nan  # what a dump prints for an integer beyond 32 bits
-    is_leaf = np.array(["yes" not in node for node in nodes])
-    leaves = _float32([node["leaf"] for node in nodes if "yes" not in node])
-    value = np.zeros((len(nodes), leaves.size // len(leaves)))
-    value[is_leaf] = leaves.reshape(len(leaves), -1)
-    statistics = {}
-    if any("cover" in node for node in nodes):
-        statistics["cover"] = _float32([node["cover"] for node in nodes])
-        statistics["gain"] = _float32([node["gain"] if "yes" in node else 0 for node in nodes])
-    left, right = np.array(links).T
+    names = _feature_names([str(node["split"]) for tree in trees for node in tree if "yes" in node])
+    nodes = _nodes(trees, names)
     return Ensemble(
         library="XGBoost",
         feature_names=names,
-        nodes=build_nodes(
-            [len(tree) for tree in trees],
-            left,
-            right,
-            pruned=0,
-            id=np.array([int(node["nodeid"]) for node in nodes], dtype=np.int64),
-            input=np.array([column[str(node["split"])] if "yes" in node else -1 for node in nodes]),
-            threshold=threshold,
-            cut=just_below(threshold),
-            missing_left=np.array([node.get("missing") == node.get("yes") for node in nodes]),
-            value=value,
-            categories=categories,
-            **statistics,
-        ),
-        intercept=np.full(value.shape[1], np.nan),
+        nodes=nodes,
+        intercept=np.full(nodes.value.shape[1], np.nan),
         tree_output=np.zeros(len(trees), dtype=np.int64),
         tree_weight=np.ones(len(trees)),
         tree_round=None,
@@ -125,6 +100,66 @@ def _assemble(trees: list[list[Node]]) -> Ensemble:
         comparison="<",
         cannot_predict=_NO_INTERCEPT,
     )
+
+
+def _nodes(trees: list[list[Node]], names: list[str]) -> Nodes:
+    nodes = [node for tree in trees for node in tree]
+    left, right = np.array([pair for tree in trees for pair in _children(tree)]).T
+    column = {name: i for i, name in enumerate(names)}
+    threshold, categories = _conditions(nodes)
+    statistics = {}
+    if any("cover" in node for node in nodes):  # dumped with_stats
+        statistics["cover"] = _float32([node["cover"] for node in nodes])
+        statistics["gain"] = _float32([node["gain"] if "yes" in node else 0 for node in nodes])
+    return build_nodes(
+        [len(tree) for tree in trees],
+        left,
+        right,
+        pruned=0,
+        id=np.array([int(node["nodeid"]) for node in nodes], dtype=np.int64),
+        input=np.array([column[str(node["split"])] if "yes" in node else -1 for node in nodes]),
+        threshold=threshold,
+        cut=just_below(threshold),
+        missing_left=np.array([node.get("missing") == node.get("yes") for node in nodes]),
+        value=_values(nodes),
+        categories=categories,
+        **statistics,
+    )
+
+
+def _children(tree: list[Node]) -> list[list[int]]:
+    """Where each node's two children are in the list. Pruning leaves gaps in their numbers."""
+    place = {int(node["nodeid"]): i for i, node in enumerate(tree)}
+
+    def child(node: Node, answer: str) -> int:
+        if answer not in node:
+            return -1
+        return place.get(int(node[answer]), len(tree))  # past the end, for build_nodes to refuse
+
+    return [[child(node, "yes"), child(node, "no")] for node in tree]
+
+
+def _conditions(nodes: list[Node]) -> tuple[Array, dict[int, Array]]:
+    """Each node's threshold, and the codes of those that list categories instead."""
+    thresholds, categories = [], {}
+    for i, node in enumerate(nodes):
+        condition = node.get("split_condition", "nan")
+        if isinstance(condition, list):
+            categories[i] = np.array(condition, np.int64)
+            condition = 0
+        elif condition in _OVERFLOWED:
+            condition = "nan"
+        thresholds.append(condition)
+    return _float32(thresholds), categories
+
+
+def _values(nodes: list[Node]) -> Array:
+    is_leaf = np.array(["yes" not in node for node in nodes])
+    leaves = _float32([node["leaf"] for node in nodes if "yes" not in node])
+    leaves = leaves.reshape(len(leaves), -1)
+    values = np.zeros((len(nodes), leaves.shape[1]))
+    values[is_leaf] = leaves
+    return values
 
 
 def _feature_names(used: list[str]) -> list[str]:
