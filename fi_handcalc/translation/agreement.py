@@ -15,7 +15,7 @@ _NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 # Japanese writes in digits what English spells out.
 _SPELLED = {
     "0": "zero",
-    "3": "three third",
+    "3": "three third triple",
     "4": "four quarter april",
     "5": "five fifth may",
     "6": "six june",
@@ -23,6 +23,7 @@ _SPELLED = {
     "8": "eight",
     "9": "nine",
     "10": "ten",
+    "11": "eleven",
     "12": "twelve",
     "16": "sixteen",
     "20": "twent",
