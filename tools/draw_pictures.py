@@ -14,15 +14,18 @@ ARCHITECTURE = """digraph {
     source [label="a library's model, or its file", fillcolor=white]
     rows [label="the user's data", fillcolor=white]
     notebooks [label="notebooks/", fillcolor="#E69F0040"]
-    readers [label="readers/\\none for each format"]
-    ensemble [label="ensemble.py, nodes.py\\none tree form"]
-    data [label="data.py\\nchecks and encodes"]
-    methods [label="methods/ and kernels/\\ncounting, replay, SHAP, permutation, drop-column"]
-    verifying [label="verifying.py\\nagainst references.py"]
+    libraries [label="libraries/\\nxgboost/, lightgbm/, catboost/"]
+    model [label="model/\\none tree form, one table of numbers"]
+    formulas [label="formulas.py\\nstep, score, gain, pair score", fillcolor="#E69F0040"]
+    methods [label="methods/\\ncounting, replay, SHAP, permutation, drop-column"]
+    fast [label="fast/\\nkernels and batching"]
+    retraining [label="retraining/\\ncopies, folds, fits"]
+    verifying [label="verifying/\\nbeside the library's answers"]
     auditing [label="auditing/\\nto a decision"]
     teaching [label="teaching/\\nchecks and figures"]
-    source -> readers -> ensemble -> methods -> {verifying auditing teaching} -> notebooks
-    rows -> data -> methods
+    source -> libraries -> model -> methods -> {verifying auditing teaching} -> notebooks
+    rows -> model
+    {formulas fast retraining} -> methods
 }"""
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from .groups import THRESHOLD
+from .related import THRESHOLD
 from .words import listed, number
 
 if TYPE_CHECKING:

@@ -5,24 +5,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..errors import HandCalcError
 from ..methods.scorers import Scorer
 from ..retraining import NOTHING, Columns, Fold, Problem, Refits, SmallFolds, quietly
 from ..retraining.problem import labels
 from ..retraining.refits import fold_score
 from ..retraining.small_folds import filled
-from ..retraining.tables import varies
 from . import keep, misread, notes, splitting, tables
 from .findings import find, how_many_retrained
-from .groups import between_features, cluster
+from .inputs import check_table, features_of
 from .measures import measure
+from .related import between_features, cluster
 from .report import Report
 from .scores import RowScores
 from .verdicts import Judge
 from .words import ScoreWords, listed
-
-MAX_COLUMNS = 2_000
-MAX_CELLS = 100_000_000
 
 
 @quietly()
@@ -97,8 +93,8 @@ def audit(
         sample_weight=sample_weight,
         random_state=random_state,
     )
-    _check(problem)
-    named, asked_for = _features(problem, feature_groups)
+    check_table(problem)
+    named, asked_for = features_of(problem, feature_groups)
     names, features = list(named), list(named.values())
     if segments is not None:
         segments = labels(segments, problem.X, "segments")
@@ -170,46 +166,6 @@ def audit(
         subject=notes.on_subject(problem, y),
         words=words,
     )
-
-
-def _check(problem: Problem) -> None:
-    rows, columns = problem.X.shape
-    if columns > MAX_COLUMNS:
-        raise HandCalcError(
-            f"X has {columns:,} columns, and the audit takes up to {MAX_COLUMNS:,}. Leave out "
-            "those that the model never uses (see `importances`), or pass a Pipeline and the "
-            "few columns from which it makes the many."
-        )
-    if rows * columns > MAX_CELLS:
-        raise HandCalcError(
-            f"X has {rows:,} rows by {columns:,} columns, and the audit takes up to "
-            f"{MAX_CELLS:,} cells. Pass a sample of {MAX_CELLS // columns:,} rows or fewer."
-        )
-    if not varies(problem.X):
-        raise HandCalcError("Every column of X is constant. Pass columns that vary.")
-    if (problem.y == problem.y[0]).all():
-        raise HandCalcError("y has only one value. Pass a target that varies.")
-    misread.refuse_respelled_classes(problem)
-
-
-def _features(problem: Problem, feature_groups: Any) -> tuple[dict[str, Columns], list[int]]:
-    """The report's features, and the numbers of those that the user named."""
-    if feature_groups is None:
-        return problem.features(), []
-    named = problem.features(feature_groups)
-    taken = NOTHING
-    for label, columns in named.items():
-        if shared := taken & columns:
-            raise HandCalcError(
-                f"{problem.names[min(shared)]!r} is in {label!r} and in another of feature_groups, "
-                "so it could not go with one and stay with the other. Put it in only one, or "
-                "compare such sets with drop_column_importance."
-            )
-        taken |= columns
-    others = {name: own for name, own in problem.features().items() if not own & taken}
-    if clash := named.keys() & others.keys():
-        raise HandCalcError(f"{min(clash)!r} names both a feature group and a column. Rename one.")
-    return named | others, list(range(len(named)))
 
 
 def _columns(features: list[Columns], numbers: set[int]) -> Columns:

@@ -6,7 +6,18 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import Bunch
 
-from ..retraining import NOTHING, Problem, Refits, SmallFolds, fold_score, make_folds, quietly
+from ..model.nodes import Array
+from ..retraining import (
+    NOTHING,
+    Columns,
+    Fold,
+    Problem,
+    Refits,
+    SmallFolds,
+    fold_score,
+    make_folds,
+    quietly,
+)
 from .results import importance_result
 
 
@@ -83,5 +94,11 @@ def drop_column_importance(
     with Refits(problem, n_jobs).running(len(set(sets)) * len(folds), "drop_column") as refits:
         whole = refits.fit_on_all_rows(folds[-1])
         folds, _ = SmallFolds(refits, whole, sets[1:]).mended(folds)
-        scores = np.array(refits.each(fold_score, sets, folds))
-    return importance_result(pd.DataFrame(scores[0] - scores[1:], index=list(features)))
+        costs = costs_of_dropping(refits, sets[1:], folds)
+    return importance_result(pd.DataFrame(costs, index=list(features)))
+
+
+def costs_of_dropping(refits: Refits, features: list[Columns], folds: list[Fold]) -> Array:
+    """Each fold's score with every feature, less its score without one: (features, folds)."""
+    scores = np.array(refits.each(fold_score, [NOTHING, *features], folds))
+    return scores[0] - scores[1:]

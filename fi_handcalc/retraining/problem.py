@@ -11,7 +11,7 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 from sklearn.pipeline import Pipeline
 
 from ..errors import HandCalcError
-from ..libraries import LIBRARIES, library_of
+from ..libraries import library_of
 from ..methods.feature_groups import resolve_groups
 from ..methods.scorers import Scorer
 from ..methods.seeds import random_source
@@ -180,25 +180,6 @@ class Problem:
         if self.classes is not None and not isinstance(fitted, DummyClassifier):
             weight = estimators.class_weights(fitted, self.y)
             self.class_weight = weight if np.ptp(weight) > 0 else None
-
-    def failure(self, error: Exception, dropped: Columns) -> HandCalcError:
-        """A library's error from a fit or a prediction, with the likeliest way out."""
-        without = f" without {[self.names[i] for i in sorted(dropped)][:10]}" if dropped else ""
-        advice = "The estimator has to work with fit(X, y) on this table."
-        if "sample_weight" in str(error):
-            advice = "Leave out sample_weight, or pass an estimator that takes it."
-        elif "stopping" in str(error) or "use_best_model" in str(error):
-            advice = "Inside this wrapper, set the number of rounds in place of early stopping."
-        elif (text := tables.text_columns(self.X)) and not dropped:
-            needs = [library.refit.TEXT_ADVICE for library in LIBRARIES.values()]
-            advice = (
-                f"The columns {text[:10]} hold text. Convert them with astype('category'), or "
-                f"encode them in a Pipeline. {'; '.join(filter(None, needs))}."
-            )
-        return HandCalcError(
-            f"Fitting and scoring{without} failed. {advice}\n"
-            f"The error was {type(error).__name__}: {error!s:.500}"
-        )
 
 
 def labels(values: Any, X: Any, name: str) -> pd.Categorical:

@@ -14,6 +14,7 @@ import sklearn
 from ..errors import HandCalcError
 from ..libraries import library_of
 from ..progress import progress
+from .failures import explained
 from .folds import Fold
 from .problem import NOTHING, Columns, Problem
 from .quiet import quietly
@@ -57,7 +58,7 @@ class Refits:
         This comes before any other fit. Early stopping, if it is still to run, uses `fold`.
         """
         problem = self.problem
-        with _explained(problem, NOTHING):
+        with explained(problem, NOTHING):
             problem.choose_rounds(fold.train, fold.test)
             model = problem.fit(np.arange(len(problem.y)))
         problem.read_class_weights(model)
@@ -107,17 +108,7 @@ def undefined_score(fold: Fold) -> HandCalcError:
 def _run(problem: Problem, job: Job, dropped: Columns, fold: Fold, model: Any) -> tuple[Any, Any]:
     """Do one job, maybe in another process. Returns its result, and a new model of all columns."""
     is_new = model is None
-    with quietly(), sklearn.config_context(**problem.config), _explained(problem, dropped):
+    with quietly(), sklearn.config_context(**problem.config), explained(problem, dropped):
         if is_new:
             model = problem.fit(fold.train, dropped)
         return job(problem, model, fold, dropped), model if is_new and not dropped else None
-
-
-@contextmanager
-def _explained(problem: Problem, dropped: Columns) -> Iterator[None]:
-    try:
-        yield
-    except HandCalcError:
-        raise
-    except Exception as error:
-        raise problem.failure(error, dropped) from error

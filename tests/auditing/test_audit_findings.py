@@ -20,7 +20,7 @@ from fi_handcalc.retraining import Problem, make_folds
 from fi_handcalc.retraining.predictions import Predictions
 from fi_handcalc.retraining.row_scores import formula_for
 
-CASES = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "audit_cases.py"))
+CASES = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "audit_cases.py"))
 SMALL = {"n_estimators": 30, "num_leaves": 4, "learning_rate": 0.2, "max_bin": 31, "verbose": -1}
 
 

@@ -20,12 +20,12 @@ from sklearn.model_selection import (
 from xgboost import XGBClassifier
 
 import fi_handcalc as fi
-from fi_handcalc.auditing.groups import associations, cluster
+from fi_handcalc.auditing.related import associations, cluster
 from fi_handcalc.auditing.splitting import plan
 from fi_handcalc.retraining import Problem
 from fi_handcalc.teaching.datasets import abcd, rents, true_twins
 
-TRUTH = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "audit_truth.py"))
+TRUTH = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "audit_truth.py"))
 
 
 def small(kind=LGBMClassifier):

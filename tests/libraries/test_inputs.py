@@ -37,7 +37,7 @@ from sklearn.pipeline import make_pipeline
 import fi_handcalc as fi
 from fi_handcalc import errors
 
-SHARED = Path(__file__).parents[2] / "shared" / "models"
+SHARED = Path(__file__).parents[3] / "shared" / "models"
 
 
 @every_library
