@@ -67,6 +67,7 @@ japanese: .venv/has-workshop
 site: japanese .venv/has-site
 	rm -rf build/site
 	$(CHECKED) $(PINNED)/python -m website build/site
+	$(CHECKED) $(PINNED)/python -m website build/site/ja --source build/ja --language ja
 
 test-browser: site .venv/has-test .venv/has-browser
 	$(PINNED)/pytest tests/browser

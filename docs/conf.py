@@ -33,6 +33,7 @@ html_theme_options = {
     "disable_search": True,
     "use_download_button": False,
     "use_fullscreen_button": False,
+    "article_header_end": ["language.html", "article-header-buttons.html"],
     "navbar_persistent": [],  # a second search box
     "footer_content_items": [],
 }
@@ -61,6 +62,13 @@ def add_alt_texts(app: Sphinx, doctree: nodes.document) -> None:
             image["alt"] = figure.metadata.get("image/png", {}).get("alt", "")
 
 
+def add_japanese_anchors(app: Sphinx, doctree: nodes.document) -> None:
+    """Sphinx's own ids drop Japanese letters, but a downloaded notebook links by the heading."""
+    for section in doctree.findall(nodes.section):
+        if not section.get("slug", "").isascii():
+            section["ids"].append(section["slug"])
+
+
 def drop_own_search(app: Sphinx) -> None:
     app.builder.search = False
 
@@ -68,3 +76,4 @@ def drop_own_search(app: Sphinx) -> None:
 def setup(app: Sphinx) -> None:
     app.connect("builder-inited", drop_own_search)
     app.connect("doctree-read", add_alt_texts)
+    app.connect("doctree-read", add_japanese_anchors)

@@ -20,6 +20,9 @@ from fi_handcalc.translation.edition import translate_cells
 from fi_handcalc.translation.prose import translated_markdown
 
 ROOT = Path(__file__).parents[1]
+sys.path.append(str(ROOT))  # website/ is not installed
+from website import words  # noqa: E402
+
 TEACHING = ROOT / "fi_handcalc" / "teaching"
 PAGES = ["cheat-sheet", "glossary", "questions", "install", "instructors"]
 
@@ -43,6 +46,9 @@ def english() -> Iterator[tuple[str, list[str]]]:
         found = []
         translated_markdown((ROOT / "docs" / f"{page}.md").read_text("utf-8"), note)
         yield page, found
+    found = []
+    words.offer_all(note)
+    yield words.CATALOGUE, found
     said = [
         extract_from_dir(folder, keywords={"say": None}) for folder in (TEACHING, ROOT / "tools")
     ]

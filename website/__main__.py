@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import nbformat
 from sphinx.cmd.build import build_main
 
-from fi_handcalc.translation.catalogues import set_language
+from fi_handcalc.translation.catalogues import LANGUAGES, set_language
 
 from . import lessons, pages, search
 from .edition import Edition
@@ -28,10 +28,14 @@ def build(source: Path, language: str, site: Path) -> int:
         (site / "notebooks").mkdir()
         for path in sorted(source.glob("notebooks/*.ipynb")):
             nbformat.write(lessons.as_page(path, edition), copy / "notebooks" / path.name)
-            nbformat.write(lessons.as_download(path, edition), site / "notebooks" / path.name)
+            download = site / "notebooks" / lessons.download_name(path, edition)
+            nbformat.write(lessons.as_download(path, edition), download)
         pages.add_home(copy, edition)
+        pages.add_home_picture(copy)
         pages.add_install_command(copy, edition)
         pages.add_search(copy, edition)
+        if language != "en":
+            pages.mark_untranslated(copy, edition)
         options = ["--fail-on-warning", "--quiet", "--define", f"language={language}"]
         options += ["--conf-dir", str(ROOT / "docs"), "--doctree-dir", str(copy / ".doctrees")]
         failed = build_main([*options, scratch, str(site)])
@@ -49,7 +53,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(prog="python -m website", description=__doc__)
     parser.add_argument("site", type=Path, help="a new folder to build it in")
     parser.add_argument("--source", type=Path, default=ROOT, help="holds notebooks/ and docs/")
-    parser.add_argument("--language", default="en", help="names a folder of words in website/")
+    parser.add_argument("--language", default="en", choices=LANGUAGES, help="that of the source")
     given = parser.parse_args()
     if given.site.exists():
         parser.error(f"{given.site} is there already. Delete it, or name a new folder.")

@@ -98,13 +98,13 @@ FIGURES: dict[str, tuple[Callable[[SimpleNamespace], Views], str, str]] = {
 }
 
 
-def add_to(notebook: NotebookNode, number: str, edition: Edition) -> None:
+def add_to(notebook: NotebookNode, english: NotebookNode, number: str, edition: Edition) -> None:
     """Add the lesson's figure, if it has one, to the text of its cell before any heading."""
     if number not in FIGURES:
         return
     make, last, anchor = FIGURES[number]
     ids = [cell.id for cell in notebook.cells]
-    controls, views = make(_run(notebook.cells[: ids.index(last) + 1]))
+    controls, views = make(_run(english.cells[: ids.index(last) + 1]))
     name, drawn = make.__name__, {}
     for setting, values in views.items():
         chosen = {control.name: option for control, option in zip(controls, setting, strict=True)}

@@ -1,4 +1,7 @@
-"""Adapt a lesson for a reader who cannot run it. The conventions are in docs/contributing.md."""
+"""Adapt a lesson for a reader who cannot run it. The conventions are in docs/contributing.md.
+
+A translated lesson has the cells of the English one, so the English wording says which is which.
+"""
 
 import re
 from pathlib import Path
@@ -7,25 +10,34 @@ import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_markdown_cell
 
-from . import exercises, figures
-from .edition import ADDRESS, Edition, raw
+from fi_handcalc.translation.edition import translator
+from fi_handcalc.translation.prose import translated_markdown
+
+from . import exercises, figures, words
+from .edition import ADDRESS, Edition, below_title, raw
+
+QUESTION, GUESS, TRY_IT = "**Question:**", "**Guess first.**", "**Try it.**"
+HEAD = re.compile(r"^\*\*.+?\*\*")  # any of those, in any language
 
 
 def as_page(path: Path, edition: Edition) -> NotebookNode:
     """The notebook that Sphinx renders."""
     notebook = nbformat.read(path, as_version=4)
-    figures.add_to(notebook, path.name[:2], edition)
+    english = _in_english(path)
+    _reword(notebook, path, edition)
+    figures.add_to(notebook, english, path.name[:2], edition)
     cells = [cell for cell in notebook.cells if "claims" not in cell.metadata.get("tags", [])]
     for above, cell in zip([cells[0], *cells], cells, strict=False):
         if cell.cell_type == "markdown":
-            for pattern, replacement in edition.words["rewordings"]:
-                cell.source = re.sub(pattern, replacement, cell.source)
-        elif exercises.NAME.search(cell.source):
+            continue
+        if exercises.NAME.search(cell.source):
             exercises.replace(above, cell, edition)
         elif cell.metadata.get("jupyter", {}).get("source_hidden"):
             _fold(cell, edition)
-    _add_below_title(cells[0], edition.render("needs-page.md", file=path.name))
-    notebook.cells = _with_guesses_hidden(cells, edition)
+    needs = edition.render("needs-page.md", file=download_name(path, edition))
+    cells[0].source = below_title(cells[0].source, needs)
+    guesses = {cell.id for cell in english.cells if GUESS in cell.source}
+    notebook.cells = _with_guesses_hidden(cells, guesses, edition)
     return notebook
 
 
@@ -38,13 +50,40 @@ def as_download(path: Path, edition: Edition) -> NotebookNode:
         else:
             link = r"\]\(([\w./-]+)\.(?:md|ipynb)\b"
             cell.source = re.sub(link, rf"]({ADDRESS}notebooks/\1.html", cell.source)
-    _add_below_title(notebook.cells[0], edition.render("needs-notebook.md"))
+    first = notebook.cells[0]
+    first.source = below_title(first.source, edition.render("needs-notebook.md"))
     return notebook
 
 
-def _add_below_title(first: NotebookNode, line: str) -> None:
-    title, rest = first.source.split("\n", 1)
-    first.source = f"{title}\n\n{line}\n{rest}"
+def download_name(path: Path, edition: Edition) -> str:
+    """The name that `fi-handcalc lab` gives it, so that the two editions can share a folder."""
+    return path.name if edition.language == "en" else f"{path.stem}.{edition.language}.ipynb"
+
+
+def question(path: Path, edition: Edition) -> str:
+    """The question that the lesson opens with."""
+    opening = words.passages_of(_in_english(path).cells[0].source)
+    (passage,) = [each for each in opening if each.startswith(QUESTION)]
+    text = HEAD.sub("", translator(path.stem, edition.language)(passage)).strip()
+    return text[0].upper() + text[1:]
+
+
+def _in_english(path: Path) -> NotebookNode:
+    english: NotebookNode = nbformat.read(words.LESSONS / path.name, as_version=4)
+    return english
+
+
+def _reword(notebook: NotebookNode, path: Path, edition: Edition) -> None:
+    """Replace the passages that speak of a notebook, and link each experiment to the install."""
+    english, translate = _in_english(path), translator(path.stem, edition.language)
+    new = {translate(old): edition.translate(new) for old, new in words.rewordings(english).items()}
+    try_it = edition.words["page"]["try_it"].format(route=edition.route)
+    for original, cell in zip(english.cells, notebook.cells, strict=True):
+        if cell.cell_type == "markdown":
+            for passage in words.passages_of(original.source):
+                if passage.startswith(TRY_IT):
+                    new[translate(passage)] = HEAD.sub(try_it, translate(passage))
+            cell.source = translated_markdown(cell.source, lambda text: new.get(text, text))
 
 
 def _fold(cell: NotebookNode, edition: Edition) -> None:
@@ -56,10 +95,11 @@ def _fold(cell: NotebookNode, edition: Edition) -> None:
     cell.metadata.mystnb = {"code_prompt_show": label, "code_prompt_hide": label}
 
 
-def _with_guesses_hidden(cells: list[NotebookNode], edition: Edition) -> list[NotebookNode]:
+def _with_guesses_hidden(
+    cells: list[NotebookNode], guesses: set[str], edition: Edition
+) -> list[NotebookNode]:
     """Fold away the code that follows each guess, and the one text cell after that."""
-    words = edition.words["page"]
-    opening = f'<details class="reveal guess"><summary>{words["reveal"]}</summary>'
+    opening = f'<details class="reveal guess"><summary>{edition.words["page"]["reveal"]}</summary>'
     result, hiding = [], False
     for cell in cells:
         result.append(cell)
@@ -67,7 +107,7 @@ def _with_guesses_hidden(cells: list[NotebookNode], edition: Edition) -> list[No
             continue
         if hiding:
             result.append(new_markdown_cell(raw("</details>")))
-        hiding = words["guess"] in cell.source
+        hiding = cell.id in guesses
         if hiding:
             result.append(new_markdown_cell(raw(opening)))
     return result

@@ -17,9 +17,10 @@ for (const link of all("a[download][href$='.ipynb']")) {
 }
 
 // On a phone, a table with long rows becomes a card for each row, labelled from the headings.
+const width = (text) => text.replace(/[\u3001-\u9fff]/g, "  ").length; // Japanese is twice as wide
 for (const table of all("article table.table")) {
   const [headings, ...rows] = table.rows;
-  if (!rows.some((row) => row.textContent.length > 50)) continue;
+  if (!rows.some((row) => width(row.textContent) > 50)) continue;
   table.classList.add("cards");
   addEventListener("load", async () => {
     await window.MathJax?.startup?.promise; // until then a heading's formula is TeX

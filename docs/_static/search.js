@@ -3,19 +3,24 @@
 const SITE = new URL("..", import.meta.url);
 // Japanese is indexed character by character: see website/search.py.
 const JAPANESE = /[\u3005\u3040-\u30ff\u3400-\u9fff]/g;
-const GAP = /(?<=[\u3001-\u9fff（）]) (?=[\u3001-\u9fff（）])/g;
+const GAP = /(?<=[\u3001-\u9fff（）]) | (?=[\u3001-\u9fff（）])/g;
 const LIMIT = 30;
 const parameters = new URLSearchParams(location.search);
 const element = (tag, properties) => Object.assign(document.createElement(tag), properties);
+const joined = (text) => text.replace(GAP, "").toLowerCase();
 
 // The best sections, each with a snippet in which the match is marked.
 async function find(query) {
   const pagefind = await import(new URL("pagefind/pagefind.js", SITE));
   const { results } = await pagefind.search(query.replace(JAPANESE, " $& "));
-  const words = query.split(/\s+/).filter((word) => word.match(JAPANESE));
+  const words = query.toLowerCase().split(/\s+/).filter((word) => word.match(JAPANESE));
   const candidates = words.length ? results : results.slice(0, LIMIT);
   const sections = await Promise.all(candidates.map((result) => result.data()));
+  // Pagefind ranks by single characters. Whole words count for more, and most in a heading.
+  const count = (text) => words.reduce((sum, word) => sum + joined(text).split(word).length - 1, 0);
+  const weight = ({ meta, content }) => 10 * count(meta.title.split("›").pop()) + count(content);
   return sections
+    .sort((one, other) => weight(other) - weight(one))
     .map((section) => ({
       ...section,
       snippet: words.length ? around(words, section) : element("p", { innerHTML: section.excerpt }),
@@ -27,8 +32,8 @@ async function find(query) {
 // A snippet for Japanese words, or null if the section has only their characters, apart.
 function around(words, { content }) {
   const text = content.replace(GAP, "");
-  if (!words.every((word) => text.includes(word))) return null;
-  const at = text.indexOf(words[0]);
+  if (!words.every((word) => joined(content).includes(word))) return null;
+  const at = joined(content).indexOf(words[0]);
   const snippet = element("p", { textContent: `…${text.slice(Math.max(at - 40, 0), at + 100)}…` });
   mark(words, snippet);
   return snippet;
