@@ -37,6 +37,10 @@ def build(source: Path, language: str, site: Path) -> int:
         if language != "en":
             pages.mark_untranslated(copy, edition)
         options = ["--fail-on-warning", "--quiet", "--define", f"language={language}"]
+        options += [
+            "--define",
+            f"html_theme_options.search_bar_text={edition.words['search']['title']}",
+        ]
         options += ["--conf-dir", str(ROOT / "docs"), "--doctree-dir", str(copy / ".doctrees")]
         failed = build_main([*options, scratch, str(site)])
     search.write_index(site)

@@ -76,14 +76,18 @@ def _in_english(path: Path) -> NotebookNode:
 def _reword(notebook: NotebookNode, path: Path, edition: Edition) -> None:
     """Replace the passages that speak of a notebook, and link each experiment to the install."""
     english, translate = _in_english(path), translator(path.stem, edition.language)
-    new = {translate(old): edition.translate(new) for old, new in words.rewordings(english).items()}
+    reworded = words.rewordings(english)
     try_it = edition.words["page"]["try_it"].format(route=edition.route)
     for original, cell in zip(english.cells, notebook.cells, strict=True):
-        if cell.cell_type == "markdown":
-            for passage in words.passages_of(original.source):
-                if passage.startswith(TRY_IT):
-                    new[translate(passage)] = HEAD.sub(try_it, translate(passage))
-            cell.source = translated_markdown(cell.source, lambda text: new.get(text, text))
+        if cell.cell_type != "markdown":
+            continue
+        cell.source = translated_markdown(cell.source, str)  # which joins up wrapped lines
+        for passage in words.passages_of(original.source):
+            old = translate(passage)
+            new = edition.translate(reworded[passage]) if passage in reworded else old
+            if passage.startswith(TRY_IT):
+                new = HEAD.sub(try_it, new)
+            cell.source = cell.source.replace(old, new)
 
 
 def _fold(cell: NotebookNode, edition: Edition) -> None:

@@ -13,7 +13,7 @@ from bs4 import BeautifulSoup, Tag
 UNSEARCHED = ("search.html", "docs/solutions.html")
 CLUTTER = (
     ".headerlink, .needs, .exercise, .responsive, .cell_output, details.hide, summary, div.math, "
-    ".toctree-wrapper, .highlight-default"
+    ".toctree-wrapper, .highlight-default, .note, h1 ~ p:has(> em:only-child)"
 )
 # Of code, only names such as get_score and DMatrix are indexed.
 NAME = re.compile(r"\b(?:\w+_\w+|\w+[A-Z][a-z]\w*)", re.ASCII)
@@ -57,7 +57,7 @@ def _sections(page: str, address: str) -> Iterator[str]:
         yield (
             f'<html><head><meta data-pagefind-meta="title[content]" content="{escape(place)}">'
             f'<meta data-pagefind-meta="link[content]" content="{escape(link)}"></head>'
-            f"<body><h2>{_spaced(name)}</h2><p>{_spaced(_prose(section))}</p>"
+            f"<body><h2>{_spaced(name).strip()}</h2><p>{_spaced(_prose(section))}</p>"
             f'<p data-pagefind-weight="0.3">{names}</p></body></html>'
         )
 

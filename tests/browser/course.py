@@ -1,7 +1,10 @@
 """The course's files, and their pages on the site."""
 
 import re
+from functools import cache
 from pathlib import Path
+from urllib.parse import unquote, urldefrag
+from urllib.request import urlopen
 
 import nbformat
 
@@ -19,6 +22,28 @@ CUT_OFF = """() => {
             getComputedStyle(part).overflowX != "visible"))
         .map(part => (part.innerText || part.outerHTML).trim().slice(0, 80));
 }"""
+PROSE = """article => {
+    const copy = article.cloneNode(true);
+    copy.querySelectorAll("pre, code, style, script, mjx-container").forEach(part => part.remove());
+    return copy.textContent;
+}"""
+
+
+@cache
+def fetched(address):
+    with urlopen(address) as reply:
+        return reply.read()
+
+
+def broken_links(page, site):
+    """Those within the site whose section is missing. A missing page raises."""
+    broken = []
+    for link in set(page.locator("a[href]").evaluate_all("links => links.map(a => a.href)")):
+        if link.startswith(site.removesuffix("site/")):
+            address, anchor = urldefrag(link)
+            if (f'id="{unquote(anchor)}"' if anchor else "").encode() not in fetched(address):
+                broken.append(link)
+    return broken
 
 
 def page_of(path):

@@ -1,22 +1,24 @@
 """Every page of the site: its links, its layout, and the ways to reach it."""
 
 import re
-from functools import cache
-from urllib.parse import unquote, urldefrag
-from urllib.request import urlopen
 
 import pytest
-from course import CUT_OFF, LESSONS, PAGES, PHONE, cells_of, lesson_page, page_of
+from course import (
+    CUT_OFF,
+    LESSONS,
+    PAGES,
+    PHONE,
+    PROSE,
+    broken_links,
+    cells_of,
+    lesson_page,
+    page_of,
+)
 from playwright.sync_api import expect
 
 import fi_handcalc as fi
 from fi_handcalc import teaching
 
-PROSE = """article => {
-    const copy = article.cloneNode(true);
-    copy.querySelectorAll("pre, code, style, script, mjx-container").forEach(part => part.remove());
-    return copy.textContent;
-}"""
 # Cells of prose that have wrapped to a word or two on each of many lines.
 CRAMPED = """cells => cells.filter(cell => {
     const text = new Range();
@@ -27,21 +29,12 @@ CRAMPED = """cells => cells.filter(cell => {
 A4_TEXT = {"width": 700, "height": 1000}
 
 
-@cache
-def fetched(address):
-    with urlopen(address) as reply:
-        return reply.read()
-
-
 @pytest.mark.parametrize("name", PAGES)
 def test_a_page_is_whole_on_a_laptop_a_phone_and_paper(page, site, visit, name):
     visit(name)
     page.locator("details").evaluate_all("folds => folds.forEach(fold => fold.open = true)")
 
-    for link in set(page.locator("a[href]").evaluate_all("links => links.map(a => a.href)")):
-        if link.startswith(site.removesuffix("site/")):
-            address, anchor = urldefrag(link)
-            assert (f'id="{unquote(anchor)}"' if anchor else "").encode() in fetched(address), link
+    assert broken_links(page, site) == []
     images = page.locator("article img")
     assert images.evaluate_all("all => all.filter(i => !i.naturalWidth).map(i => i.src)") == []
 
