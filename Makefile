@@ -19,7 +19,7 @@ LESSONS := notebooks/$(LESSON)*.ipynb
 # Strictly, a lesson's claim that no longer holds raises; a learner gets a calm sentence instead.
 CHECKED := TQDM_DISABLE=1 FI_HANDCALC_STRICT=1
 
-.PHONY: help lab test test-quick test-learner lint outputs solutions japanese site test-browser
+.PHONY: help lab test test-quick test-learner lint outputs pages japanese site test-browser
 .PHONY: test-newest test-oldest bench
 
 help:
@@ -29,7 +29,7 @@ help:
 	@echo "make test-learner  make each lesson's experiments, and run the released lessons"
 	@echo "make lint          run ruff and mypy"
 	@echo "make outputs       run the lessons and store their outputs (LESSON=03 for one)"
-	@echo "make solutions     rewrite the pages of solutions"
+	@echo "make pages         rewrite the generated pages: the solutions, and the helper's lines"
 	@echo "make japanese      run the Japanese lessons in build/ja/, and compare their numbers"
 	@echo "make site          build the static site in build/site/, in both languages"
 	@echo "make test-browser  test the site, JupyterLab and the install (needs Chromium and Firefox)"
@@ -45,7 +45,9 @@ test: .venv/has-test
 	$(CHECKED) $(PINNED)/pytest --nbval --nbval-current-env $(LESSONS)
 
 test-quick: .venv/has-test
-	$(PINNED)/pytest tests/test_marking.py
+	$(PINNED)/pytest --quiet tests/test_architecture.py tests/model tests/verifying \
+	  $(addprefix tests/methods/test_,replay.py shap.py scorers.py) \
+	  $(addprefix tests/libraries/test_,xgboost.py lightgbm.py catboost.py) -k "not hundred and not cbm"
 
 test-learner: .venv/has-test
 	$(PINNED)/pytest tests/test_lessons_experiments.py
@@ -58,8 +60,9 @@ lint: .venv/has-lint
 outputs: .venv/has-workshop
 	$(CHECKED) $(PINNED)/python tools/store_outputs.py $(LESSONS)
 
-solutions: .venv/has-workshop
+pages: .venv/has-workshop
 	$(CHECKED) $(PINNED)/python tools/write_solutions.py
+	$(PINNED)/python tools/write_helper_page.py
 
 japanese: .venv/has-workshop
 	$(CHECKED) $(PINNED)/python tools/run_japanese.py $(LESSON)

@@ -152,6 +152,14 @@ def test_the_readme_gives_each_lessons_own_minutes(path, lesson):
     assert re.search(rf"{path.name}\) .* {minutes} \|", (ROOT / "README.md").read_text("utf-8"))
 
 
+def test_the_plans_stop_at_headings_that_exist():
+    stops = re.findall(
+        r'lesson (\d+), up to "(.+?)"', (ROOT / "docs/instructors.md").read_text("utf-8")
+    )
+    assert stops
+    assert [stop for n, stop in stops if f"# {stop}\n" not in prose(read(LESSONS[int(n)]))] == []
+
+
 @pytest.mark.parametrize(("this", "following"), list(pairwise(LESSONS)), ids=lambda p: p.name[:2])
 def test_each_lesson_links_to_the_next(this, following):
     assert any(f"]({following.name})" in cell.source for cell in read(this).cells)

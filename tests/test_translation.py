@@ -72,7 +72,9 @@ def test_bold_and_links_render_beside_japanese_punctuation(name):
 @pytest.mark.parametrize("name", PASSAGES)
 def test_no_sentence_is_left_in_english(name):
     translations = catalogue(name, "ja").items()
-    assert [p for p, j in translations if len(p.split()) > 7 and not JAPANESE.search(j)] == []
+    assert [
+        p for p, j in translations if len(re.findall("[a-z]{2,}", p)) > 5 and not JAPANESE.search(j)
+    ] == []
 
 
 def test_only_the_text_of_code_is_translated():

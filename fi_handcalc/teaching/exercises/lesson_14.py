@@ -42,6 +42,6 @@ def kept_but_zero() -> Exercise:
             "c": "Neither method can tell a cause from a copy of one.",
         },
         working="This is B's pattern. Boruta asks whether a feature is related to the target at "
-        "all, and conditional permutation whether it adds anything to the others. A twin is the "
-        "first, and not the second.",
+        "all, and conditional permutation whether it adds anything to the others. A twin is "
+        "related, but adds nothing.",
     )

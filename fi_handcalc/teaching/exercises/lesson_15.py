@@ -136,7 +136,7 @@ def both() -> Exercise:
         },
         working="The two counts of visits are twins. Dropping either costs at most "
         f"{singly.max():z.3f}, because the other stands in for it, and dropping both costs more "
-        f"than any other column. So one may go, and the other must stay.{_shown(BOTH)}",
+        f"than dropping any other column. So one may go, but not both.{_shown(BOTH)}",
     )
 
 

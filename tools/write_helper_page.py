@@ -1,0 +1,57 @@
+"""Write docs/helper.md: for each lesson, the helper's own lines that do what the reader did.
+
+A learner's copy and the site hold no source files to link to, so the page quotes them.
+"""
+
+import inspect
+from importlib import import_module
+from pathlib import Path
+
+PAGE = Path(__file__).parents[1] / "docs" / "helper.md"
+OPENING = """# The helper's own lines
+
+These functions do in `fi_handcalc` what each lesson does by hand. The helper keeps all the nodes of
+a model in NumPy arrays, so one line often handles every node at once.
+"""
+# For each lesson: what to see, and the functions of each module.
+QUOTED = {
+    "01": (
+        "Reading one line of a dump, and adding the leaves to the base score.",
+        {"libraries.xgboost.read_dump": "parse_line", "methods.predict": "predict_margin"},
+    ),
+    "02": (
+        "The `groupby`, whether of ones, of covers or of gains.",
+        {"methods.counting": "total_by_feature"},
+    ),
+    "03": (
+        "The formulas that `replay` uses.",
+        {"formulas": "squared_error_derivatives log_loss_derivatives step score gain"},
+    ),
+    "04": ("Reading LightGBM's lists.", {"libraries.lightgbm.read_text": "parse_block"}),
+    "05": ("The score of a pair of leaves.", {"formulas": "pair_score"}),
+    "07": (
+        "Dividing a row between two branches, and the estimate when nothing is known.",
+        {"methods.shap": "branch_shares base_value"},
+    ),
+    "08": (
+        "The loop, and scikit-learn's shuffles.",
+        {"methods.permutation": "falls_by_predicting shuffles"},
+    ),
+    "10": ("Drop, retrain and subtract.", {"methods.drop_column": "costs_of_dropping"}),
+}
+
+
+def page() -> str:
+    parts = [OPENING]
+    for lesson, (what, modules) in QUOTED.items():
+        parts.append(f"## Lesson {lesson}\n\n{what}\n")
+        for name, functions in modules.items():
+            module = import_module(f"fi_handcalc.{name}")
+            sources = [inspect.getsource(getattr(module, each)) for each in functions.split()]
+            code = "\n\n".join(sources)
+            parts.append(f"```python\n# fi_handcalc/{name.replace('.', '/')}.py\n{code}```\n")
+    return "\n".join(parts)
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8")
