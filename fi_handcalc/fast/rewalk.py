@@ -9,17 +9,13 @@ import numpy as np
 
 from ..model.nodes import Array
 from .compiling import inlined, kernel
-from .routing import goes_left, passes
+from .routing import goes_left, is_split, passes
 
 VERSIONS = 8  # of each value: the row's own, then one for each of up to 7 repeats
+ALL_VERSIONS = 2**VERSIONS - 1
 DETOUR = np.dtype([("node", "u4"), ("row", "u4"), ("group", "u4"), ("versions", "u4")])
 BIT = (np.arange(2**VERSIONS)[:, None] >> np.arange(VERSIONS) & 1).astype(float)  # [number, place]
 u32, u64 = np.uint32, np.uint64
-
-
-@inlined
-def is_split(rules: Array, node: int) -> np.uint64:
-    return u64(rules[node].child[0] != 0)
 
 
 @inlined
@@ -57,28 +53,29 @@ def add_changes(
             walking[i], at[i] = i, roots[tree]
         n_walking, n_detours = u64(n_rows) * is_split(rules, roots[tree]), u64(0)
         while n_walking:
-            n_left = u64(0)
+            n_kept = u64(0)
             for i in range(n_walking):
                 row = walking[i]
                 rule = rules[at[row]]
                 lefts, group = going_left(rule, bits, X, row), group_of[rule.input]
                 answer = u32(lefts & 1)
                 node, other = rule.child[answer], rule.child[u32(answer ^ 1)]
-                turning = u32((lefts ^ answer * 255) & ~gone[group, row])
+                disagreeing = lefts ^ answer * ALL_VERSIONS
+                turning = u32(disagreeing & ~gone[group, row])
                 gone[group, row] |= turning
-                at[row], walking[n_left] = node, row
-                n_left += is_split(rules, node)
+                at[row], walking[n_kept] = node, row
+                n_kept += is_split(rules, node)
                 detour = detours[n_detours]
                 detour.node, detour.row, detour.group, detour.versions = other, row, group, turning
                 n_detours += u64(turning != 0)
-            n_walking = n_left
+            n_walking = n_kept
 
         # Follow the detours to their leaves. One forks where it meets its own group again.
         for i in range(n_detours):
             walking[n_walking] = i
             n_walking += is_split(rules, detours[i].node)
         while n_walking:
-            n_left, next_one = u64(0), u64(0)
+            n_kept, next_one = u64(0), u64(0)
             while next_one < n_walking:
                 which = walking[next_one]
                 detour = detours[which]
@@ -93,16 +90,17 @@ def add_changes(
                         detours[n_detours].versions ^= lefts
                         detour.versions, walking[n_walking] = lefts, n_detours
                         n_detours, n_walking = n_detours + u64(1), n_walking + u64(1)
-                detour.node, walking[n_left] = rule.child[np.uint8(yes)], which
-                n_left, next_one = n_left + is_split(rules, detour.node), next_one + u64(1)
-            n_walking = n_left
+                detour.node, walking[n_kept] = rule.child[np.uint8(yes)], which
+                n_kept, next_one = n_kept + is_split(rules, detour.node), next_one + u64(1)
+            n_walking = n_kept
 
-        for k in range(values.shape[1]):
+        # Each version that took a detour trades the row's own leaf for the one at its end.
+        for k in range(len(values)):
             change = changes[outputs[tree] + k]
             for i in range(n_detours):
                 detour = detours[i]
                 group, row, versions = detour.group, detour.row, detour.versions
-                difference = values[detour.node, k] - values[at[row], k]
+                difference = values[k, detour.node] - values[k, at[row]]
                 gone[group, row] = 0
                 for v in range(VERSIONS):
                     change[group, row, v] += difference * BIT[versions, v]

@@ -12,9 +12,23 @@ Leaves below one branch share the fraction, so they are summed first and each br
 once. If a feature comes up again, the deeper branch replaces the earlier factor and fraction.
 """
 
+import numpy as np
+
 from ..model.nodes import Array
 from .compiling import inlined, kernel
-from .routing import goes_left, passes
+from .routing import goes_left, is_split, passes
+
+BRANCH = np.dtype(
+    [
+        ("share", "f8"),  # the node's share of its parent's training weight
+        ("s", "f8"),  # the product of the shares of the path's branches on the parent's player
+        ("player", "u4"),  # who earns the credit for this node's own split
+        ("parent", "u4"),
+        ("earlier", "u4"),  # the node at which the last such branch before this ends, or the root
+        ("depth", "u2"),
+        ("n_players", "u2"),  # the distinct players on the path
+    ]
+)
 
 # How a row stands to a feature's branches, down to and including this one.
 FOLLOWS, STRAYS_HERE, STRAYED_BEFORE = 2.0, 1.0, 0.0
@@ -26,11 +40,41 @@ def by_state(state: float, follows: float, strays_here: float, strayed_before: f
     return follows if state == FOLLOWS else strayed
 
 
+@inlined
+def factors(t: float, s: float, s_before: float) -> tuple[float, float]:
+    """What a branch multiplies the chance by, for a row that follows it and one that strays."""
+    replaced = t + (1 - t) * s_before
+    return (t + (1 - t) * s) / replaced, (1 - t) * s / replaced
+
+
+@inlined
+def fractions(t: float, s: float, s_before: float) -> tuple[float, float]:
+    """(k − s) / (t·k + (1 − t)·s) for k = 1 and k = 0, less the fraction that it replaces."""
+    replaced = (1 - s_before) / (t + (1 - t) * s_before)
+    return (1 - s) / (t + (1 - t) * s) - replaced, -1 / (1 - t) - replaced
+
+
+@kernel
+def trace(branches: Array, top_down: Array) -> None:
+    """Fill in `s`, `earlier` and `n_players` for the nodes below the roots."""
+    for node in top_down:
+        branch = branches[node]
+        parent, earlier = branches[branch.parent], branch.parent
+        while branches[earlier].depth:
+            above = branches[earlier].parent
+            if branches[above].player == parent.player:
+                break
+            earlier = above
+        branch.earlier = earlier
+        branch.s = branch.share * branches[earlier].s
+        branch.n_players = parent.n_players + (branches[earlier].depth == 0)
+
+
 @kernel
 def explain(
     rules: Array,
     bits: Array,
-    branches: Array,  # for each node: its split's player, its share of weight, and more
+    branches: Array,
     values: Array,
     root: int,
     points: Array,  # (t, its weight in the integral)
@@ -39,7 +83,6 @@ def explain(
     n: int,  # ...this many of them...
     phi: Array,  # ...and add to this, (players, rows)
     scratch: Array,  # (levels, 2 + 2 * points, n)
-    path: Array,  # (levels,)
 ) -> None:
     chance, below = 2, 2 + len(points)  # in `scratch`, after a row's state and its answer
     for j in range(below):
@@ -47,24 +90,22 @@ def explain(
             scratch[0, j, row] = FOLLOWS if j == 0 else 1.0
     depth, node, came_from = 0, root, -1
     while True:
-        path[depth] = node
         rule, here = rules[node], scratch[depth]
-        right, left = int(rule.child[0]), int(rule.child[1])
+        right, left, splits = int(rule.child[0]), int(rule.child[1]), is_split(rules, node)
         branch, above, state = branches[node], scratch[depth - 1], here[0]
-        s, s_before = branch.s, branches[path[branch.earlier]].s
+        s, s_before = branch.s, branches[branch.earlier].s
 
         if came_from < 0 and depth > 0:  # on the way down: multiply this branch's factor in
-            before, answers = scratch[branch.earlier, 0], above[1]
-            side = 1.0 if rules[path[depth - 1]].child[1] == node else 0.0
+            before, answers = scratch[branches[branch.earlier].depth, 0], above[1]
+            side = 1.0 if rules[branch.parent].child[1] == node else 0.0
             for row in range(n):
                 agrees = FOLLOWS if answers[row] == side else STRAYS_HERE
                 state[row] = agrees if before[row] == FOLLOWS else STRAYED_BEFORE
             for q in range(len(points)):
-                t, share, value = points[q, 0], branch.share, values[node]
-                old = t + (1 - t) * s_before
-                follows, strays = (t + (1 - t) * s) / old, (1 - t) * s / old
+                share, value = branch.share, values[node]
+                follows, strays = factors(points[q, 0], s, s_before)
                 parent, own, total = above[chance + q], here[chance + q], here[below + q]
-                if left:
+                if splits:
                     for row in range(n):
                         own[row] = parent[row] * by_state(state[row], follows, strays, share)
                         total[row] = 0.0
@@ -73,7 +114,7 @@ def explain(
                     for row in range(n):
                         total[row] = parent[row] * by_state(state[row], follows, strays, share)
 
-        if came_from < 0 and left:  # ask the node's question, and visit its left child
+        if came_from < 0 and splits:  # ask the node's question, and visit its left child
             x, answers = columns[rule.input, first : first + n], here[1]
             if rule.n_codes:
                 for row in range(n):
@@ -83,19 +124,17 @@ def explain(
                 for row in range(n):
                     answers[row] = passes(x[row], cut, missing_left)
             depth, node = depth + 1, left
-        elif left and came_from == left:
+        elif splits and came_from == left:
             depth, node, came_from = depth + 1, right, -1
         elif depth == 0:
             return
         else:  # on the way up: credit the branch's feature with all the leaves below
-            credit = phi[branches[path[depth - 1]].player, first : first + n]
+            credit = phi[branches[branch.parent].player, first : first + n]
             for q in range(len(points)):
-                t, weight = points[q, 0], points[q, 1]
-                old = (1 - s_before) / (t + (1 - t) * s_before)
-                follows = weight * ((1 - s) / (t + (1 - t) * s) - old)
-                strays = weight * (-1 / (1 - t) - old)
+                follows, strays = fractions(points[q, 0], s, s_before)
+                follows, strays = points[q, 1] * follows, points[q, 1] * strays
                 total, parent = here[below + q], above[below + q]
                 for row in range(n):
                     credit[row] += total[row] * by_state(state[row], follows, strays, 0.0)
                     parent[row] += total[row]
-            depth, node, came_from = depth - 1, path[depth - 1], node
+            depth, node, came_from = depth - 1, int(branch.parent), node

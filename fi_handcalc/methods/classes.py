@@ -6,9 +6,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ..errors import HandCalcError
+from ..fast.walker import Walker
 from ..model.ensemble import Ensemble
 from ..model.nodes import Array
-from .predict import Walker
 
 
 def with_classes(walker: Walker, y: Array) -> Ensemble:
@@ -41,10 +41,11 @@ def _sorted_labels(walker: Walker, y: Array, seen: Array) -> Array:
         )
     if seen.tolist() == list(range(count)):
         return seen
-    margin = walker.leaf_sums(model.leaf_values)
+    margin = walker.leaf_sums()
     if model.n_outputs == 1:
         margin = np.c_[-margin, margin]
     support = np.array([margin[y == label].mean(axis=0) for label in seen])  # (labels, outputs)
+    # The best way to pair labels with outputs must be no better than the sorted one.
     labels, outputs = linear_sum_assignment(support, maximize=True)
     if support[labels, outputs].sum() > support.trace() + 1e-9:
         raise HandCalcError(

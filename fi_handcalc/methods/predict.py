@@ -1,41 +1,13 @@
-"""Walk rows down the trees, and add up the leaves that they reach."""
+"""A row's margin: walk it down each tree, and add up the leaves that it reaches. See lesson 01.
+
+The rule for one step is `fast.routing.goes_left`.
+"""
 
 from typing import Any
 
-import numpy as np
-
-from ..fast.routing import add_leaves, find_leaves, pack
-from ..fast.threads import in_threads, row_chunks
+from ..fast.walker import Walker
 from ..libraries.loading import load
-from ..model.ensemble import Ensemble
 from ..model.nodes import Array
-from ..model.table import Table
-
-
-class Walker:
-    """A model and some data, ready for the kernels."""
-
-    def __init__(self, model: Ensemble, X: Any) -> None:
-        self.model, self.table = model, Table(model, X)
-        self.rules, self.bits = pack(model.nodes, self.table.inputs)
-        self.roots = model.nodes.roots
-
-    def leaves(self, inputs: Array) -> Array:
-        """The leaf that each row of `inputs` reaches in each tree, (trees, rows)."""
-        leaves = np.empty((len(self.roots), len(inputs)), np.uint32)
-        find_leaves(self.rules, self.bits, self.roots, np.ascontiguousarray(inputs), leaves)
-        return leaves
-
-    def leaf_sums(self, values: Array) -> Array:
-        """The sum of `values` over each row's leaves, (rows, outputs)."""
-
-        def work(rows: slice) -> Array:
-            sums = np.zeros((self.model.n_outputs, rows.stop - rows.start))
-            add_leaves(self.leaves(self.table.take(rows)), values, self.model.tree_output, sums)
-            return sums.T
-
-        chunks = row_chunks(len(self.table), len(self.table.inputs) + len(self.roots), 2048)
-        return np.concatenate(list(in_threads(work, chunks)))
 
 
 def predict_margin(model: Any, X: Any) -> Array:
@@ -64,5 +36,6 @@ def predict_margin(model: Any, X: Any) -> Array:
     True
     """
     model = load(model)
-    margin = Walker(model, X).leaf_sums(model.leaf_values) + model.intercept
+    leaf_sums = Walker(model, X).leaf_sums()
+    margin = model.intercept + leaf_sums
     return margin[:, 0] if model.n_outputs == 1 else margin

@@ -1,21 +1,25 @@
-"""Exact path-dependent SHAP values."""
+"""Exact path-dependent SHAP values. See lesson 07.
+
+The game: a known feature sends a row down its own branch, and an unknown one down both, in the
+shares that training took. This file sets the game up. `fast.tree_shap` works out the integral
+that gives each player's Shapley value in it.
+"""
 
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from ..errors import HandCalcError
-from ..fast.shap_forest import BRANCH, explain_forest, trace
-from ..fast.threads import in_threads, row_chunks
+from ..fast.explainer import Explainer
+from ..fast.walker import Walker
 from ..libraries.loading import load
 from ..model.ensemble import Ensemble
 from ..model.nodes import Array, Nodes
-from ..progress import progress
-from .predict import Walker
+from ..model.once import once_per_model
+from ..model.table import needs_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,82 +83,80 @@ def shap_values(model: Any, X: Any) -> ShapValues:
     """
     model = load(model)
     walker = Walker(model, X)
-    table, nodes, values = walker.table, model.nodes, model.leaf_values
-    players, player_of = _players(model, table.inputs)
-    branches, reach = _branches(nodes, player_of[walker.rules["input"]])
-    base = model.intercept.copy()
-    for k, value in enumerate(values.T):
-        base += np.bincount(model.tree_output[nodes.tree] + k, reach * value, len(base))
-
-    # n points integrate a polynomial of degree 2n - 1 exactly.
-    n_points = (np.maximum.reduceat(branches["n_players"], walker.roots) + 1) // 2
-    quadrature = np.zeros((n_points.max() + 1, n_points.max(), 2))
-    for n in set(n_points.tolist()) - {0}:
-        quadrature[n, :n] = _gauss_legendre(n)
-    shape = (nodes.depth.max() + 1, 2 + 2 * n_points.max())
-    block = int(np.clip(2**21 // np.prod(shape), 1, 512))
-    values = np.ascontiguousarray(values.T)
-    result = np.zeros((len(table), len(table.names), model.n_outputs))
-
-    def work(rows: slice) -> int:
-        inputs = table.take(rows)
-        leaves = walker.leaves(inputs) if model.oblivious else np.empty((0, 0), np.uint32)
-        phi = np.zeros((model.n_outputs, players.shape[1], len(inputs)))
-        explain_forest(
-            walker.rules, walker.bits, branches, values, walker.roots, model.tree_output,
-            quadrature, n_points, inputs.T.copy(), leaves, phi, np.zeros((*shape, block)),
-        )  # fmt: skip
-        for k, by_player in enumerate(phi):
-            result[rows, :, k] = (players @ by_player).T
-        return len(inputs)
-
-    width = len(table.inputs) + len(table.names) * model.n_outputs
-    if model.oblivious:  # long runs of rows share more of the work
-        chunks = row_chunks(len(table), max(width, model.n_trees // 2))
-    else:
-        chunks = row_chunks(len(table), width, 1024)
-    with progress(len(table), "SHAP rows", small=len(table) * len(reach) < 10**8) as bar:
-        for done in in_threads(work, chunks):
-            bar.update(done)
-    base_values = np.tile(base, (len(table), 1))
+    base, explainer = _game(model)
+    values = explainer.explain(walker)
+    base_values = np.tile(base, (len(values), 1))
     if model.n_outputs == 1:
-        result, base_values = result[..., 0], base_values[:, 0]
-    return ShapValues(result, base_values, table.names, table.X)
+        values, base_values = values[..., 0], base_values[:, 0]
+    return ShapValues(values, base_values, walker.table.names, walker.table.X)
 
 
-def _players(model: Ensemble, inputs: Array) -> tuple[sparse.csr_array, Array]:
-    """Each column's share of each player's value, and the player behind each input."""
-    n_columns = len(model.feature_names)
-    teams = [(i,) if i < n_columns else model.derived[i - n_columns].player for i in inputs]
-    player_of, distinct = pd.factorize(pd.Series(teams))
-    entries = [(1 / len(team), c, player) for player, team in enumerate(distinct) for c in team]
-    shares, columns, players = zip(*entries, strict=True)
-    shape = (n_columns, len(distinct))
-    return sparse.csr_array((shares, (columns, players)), shape=shape), player_of
+@once_per_model
+def _game(model: Ensemble) -> tuple[Array, Explainer]:
+    shares = branch_shares(model.nodes)
+    player_of, payouts = _players(model)
+    explainer = Explainer(model, shares, player_of, payouts, _integration_points)
+    return base_value(model, shares), explainer
 
 
-def _branches(nodes: Nodes, player: Array) -> tuple[Array, Array]:
-    """What TreeSHAP needs to know of each node, and the chance of reaching it knowing nothing."""
+def branch_shares(nodes: Nodes) -> Array:
+    """Each node's share of the training weight that reached its parent."""
     weight = nodes.cover if nodes.rows is None else nodes.rows
     if weight is None:
         raise HandCalcError(
             "The model does not store how much training data reached each node, which SHAP "
             "values need. Train and save it with a newer version of its library."
         )
-    branches, reach = np.zeros(len(weight), BRANCH), np.ones(len(weight))
-    branches["player"], branches["s"] = player, 1
-    top_down = [np.empty(0, np.int64)]
+    left, right = nodes.left[nodes.is_split], nodes.right[nodes.is_split]
+    both = weight[left] + weight[right]
+    shares = np.ones(len(weight))
+    for child in (left, right):
+        half = np.full(len(both), 0.5)  # below a split that no training row reached
+        shares[child] = np.divide(weight[child], both, out=half, where=both > 0)
+    return shares
+
+
+def base_value(model: Ensemble, shares: Array) -> Array:
+    """The margin expected with nothing known: each leaf, times the chance of reaching it."""
+    nodes = model.nodes
+    chance = np.ones(len(shares))
     for splits in nodes.levels():
-        both = weight[nodes.left[splits]] + weight[nodes.right[splits]]
         for child in (nodes.left[splits], nodes.right[splits]):
-            share = np.divide(weight[child], both, out=np.full(len(both), 0.5), where=both > 0)
-            branches["share"][child], reach[child] = share, reach[splits] * share
-            top_down.append(child)
-    trace(branches, nodes.parent, nodes.depth, np.concatenate(top_down))
-    return branches, reach
+            chance[child] = chance[splits] * shares[child]
+    base = model.intercept.copy()
+    first_output = model.tree_output[nodes.tree]
+    for k, value in enumerate(model.leaf_values.T):  # a leaf may hold a value for each output
+        base += np.bincount(first_output + k, chance * value, len(base))
+    return base
+
+
+def _players(model: Ensemble) -> tuple[Array, sparse.csr_array]:
+    """The player behind each input, and each column's share of each player's value.
+
+    A player is usually one column. A combination of categories plays as a team, and its columns
+    share what it earns equally.
+    """
+    needs = needs_of(model)
+    teams: list[tuple[int, ...]] = [(column,) for column in needs.columns]
+    teams += [derived.player for derived in needs.derived]
+    player_of_team = {team: player for player, team in enumerate(dict.fromkeys(teams))}
+    shares, columns, players = [], [], []
+    for team, player in player_of_team.items():
+        for column in team:
+            shares.append(1 / len(team))
+            columns.append(column)
+            players.append(player)
+    shape = (len(model.feature_names), len(player_of_team))
+    payouts = sparse.csr_array((shares, (columns, players)), shape=shape)
+    return np.array([player_of_team[team] for team in teams]), payouts
 
 
 @cache
-def _gauss_legendre(n: int) -> Array:
-    points, weights = np.polynomial.legendre.leggauss(n)
+def _integration_points(n_players: int) -> Array:
+    """Points t between 0 and 1, with their weights, for paths with up to this many players.
+
+    The integrand has degree n_players − 1, and n of Gauss's points are exact up to 2n − 1.
+    """
+    n = (n_players + 1) // 2
+    points, weights = np.polynomial.legendre.leggauss(n)  # these are for −1 to 1
     return np.c_[(points + 1) / 2, weights / 2]

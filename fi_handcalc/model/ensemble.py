@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import HandCalcError, damaged
+from .lookup import Lookup
 from .nodes import Array, Nodes
 from .recipe import Recipe
 
@@ -20,7 +21,7 @@ class Derived:
     name: str
     columns: tuple[int, ...]  # what it is made from; these share its importance equally
     player: tuple[int, ...]  # the columns that share its SHAP value
-    compute: Callable[..., Array]  # takes an array for each of `columns`
+    compute: Lookup | Callable[..., Array]  # a function takes an array for each of `columns`
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,29 +11,44 @@ from ..errors import HandCalcError
 from .data import checked
 from .ensemble import Ensemble
 from .nodes import Array
+from .once import once_per_model
+
+
+class Needs:
+    """The inputs that a model's splits ask about. An input's `place` is its position among them.
+
+    First come the needed columns of the data, then what the model derives from those.
+    """
+
+    def __init__(self, model: Ensemble) -> None:
+        n_columns = len(model.feature_names)
+        asked = np.flatnonzero(np.bincount(model.nodes.input[model.nodes.is_split])).tolist()
+        asked_derived = [i for i in asked if i >= n_columns]
+        self.derived = [model.derived[i - n_columns] for i in asked_derived]
+        needed = {i for i in asked if i < n_columns}
+        for derived in self.derived:
+            needed.update(derived.columns)
+        # A model with no split still gets one column, so that no array is empty.
+        self.columns = sorted(needed) or list(range(n_columns))[:1]
+        self.inputs = np.array(self.columns + asked_derived, dtype=np.int64)
+        self.place = {column: place for place, column in enumerate(self.columns)}
+
+
+needs_of = once_per_model(Needs)
 
 
 class Table:
-    """The inputs that a model's splits use, for any rows of `X`.
-
-    `inputs` lists them in the order of `take`'s columns: first the columns of `X` that are
-    needed, then what the model derives from those.
-    """
+    """The columns of `X` that a model needs, as numbers."""
 
     def __init__(self, model: Ensemble, X: Any) -> None:
         if model.cannot_predict:
             raise HandCalcError(model.cannot_predict)
         self._intake = model.intake
-        n_columns = len(model.feature_names)
-        used = np.unique(model.nodes.input[model.nodes.is_split]).tolist()
-        self.derived = [model.derived[i - n_columns] for i in used if i >= n_columns]
-        needed = {i for i in used if i < n_columns}.union(*(d.columns for d in self.derived))
-        self.columns = sorted(needed) or list(range(n_columns))[:1]
-        self.inputs = np.array(self.columns + [i for i in used if i >= n_columns], dtype=np.int64)
-        self.place = {column: place for place, column in enumerate(self.columns)}
+        needs = needs_of(model)
+        self.inputs, self._columns, self._place = needs.inputs, needs.columns, needs.place
 
         self.X = X = aligned(model, X)
-        self.index = X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(X.shape[0])
+        self._n_rows: int = X.shape[0]
         self.names = list(model.feature_names)
         if isinstance(X, pd.DataFrame) and not model.intake.named:
             self.names = [str(name) for name in X.columns]
@@ -44,7 +59,7 @@ class Table:
             self._labels = model.intake.encode_labels(X)
             self._values = self._from_frame(X)
         elif sparse.issparse(X):
-            self._values = X[:, self.columns]
+            self._values = X[:, self._columns]
             self._values.sum_duplicates()
         elif X.dtype.kind in "fiub":
             self._values = X
@@ -54,50 +69,45 @@ class Table:
         self._dtype = np.float32 if self._values.dtype.kind != "f" else model.intake.dtype
 
     def __len__(self) -> int:
-        return len(self.index)
+        return self._n_rows
 
     def take(self, rows: slice | Array) -> Array:
-        """The inputs of some rows, (rows, inputs)."""
-        columns = self.take_columns(rows)
-        if not self.derived:
-            return columns
-        derived = [d.compute(*(columns[:, self.place[c]] for c in d.columns)) for d in self.derived]
-        return np.concatenate([columns, np.array(derived, dtype=float).T], axis=1)
-
-    def take_columns(self, rows: slice | Array) -> Array:
-        """The needed columns of some rows, rounded as the library rounds them."""
+        """A copy of some rows, (rows, needed columns), rounded as the library rounds them."""
         block: Any = self._values[rows]
         if sparse.issparse(block):
-            entries, dtype = block.tocoo(), np.result_type(block.dtype, np.float32)
+            entries = block.tocoo()
+            dtype = np.result_type(block.dtype, np.float32)
             block = np.full(entries.shape, self._intake.absent, dtype=dtype)
             block[entries.row, entries.col] = entries.data
-        elif block.shape[1] > len(self.columns):
-            block = block[:, self.columns]
+        elif block.shape[1] > len(self._columns):
+            block = block[:, self._columns]
         with np.errstate(over="ignore"):
-            block = block.astype(self._dtype, copy=False).astype(float, order="C")
-        for column in self._labels.keys() & self.place.keys():
-            block[:, self.place[column]] = self._labels[column][rows]
+            block = block.astype(self._dtype, copy=False).astype(float)
+        for column in self._labels.keys() & self._place.keys():
+            block[:, self._place[column]] = self._labels[column][rows]
         if not np.isnan(self._intake.missing):  # it stands for a category's code as well
             block[block == self._dtype(self._intake.missing)] = np.nan
         return block
 
     def _from_frame(self, frame: pd.DataFrame) -> Array:
-        dtypes = set(frame.dtypes)
+        dtypes = set(frame.dtypes.tolist())
         if len(dtypes) == 1 and dtypes <= {np.dtype("f4"), np.dtype("f8")}:
             return frame.to_numpy()  # usually a view
-        values: Array = np.zeros(
-            (len(frame), len(self.columns)), dtype=self._intake.dtype, order="F"
-        )
-        for position, (name, column) in enumerate(frame.items()):
-            if position not in self._labels:
-                numbers = _numbers(name, column)
-                if position in self.place:
-                    with np.errstate(over="ignore"):
-                        values[:, self.place[position]] = numbers
+        shape = (len(frame), len(self._columns))
+        values: Array = np.zeros(shape, dtype=self._intake.dtype, order="F")
+        with np.errstate(over="ignore"):
+            for position, (name, column) in enumerate(frame.items()):
+                if position in self._labels:
+                    continue
+                numbers = _numbers(name, column)  # text is refused even where no tree asks
+                if position in self._place:
+                    values[:, self._place[position]] = numbers
         return values
 
 
 def _numbers(name: Any, column: pd.Series) -> Array:
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub":
+        return column.to_numpy(dtype=float)
     kinds = ("floating", "integer", "mixed-integer-float", "boolean", "decimal", "empty")
     if pd.api.types.infer_dtype(column) not in kinds:
         text = next((value for value in column if isinstance(value, str)), None)
@@ -113,7 +123,7 @@ def aligned(model: Ensemble, X: Any) -> Any:
     """`X` with the model's columns in the model's order."""
     X, names = checked(X), model.feature_names
     if isinstance(X, pd.DataFrame) and model.intake.named:
-        given = [model.intake.spell(name) for name in X.columns]
+        given = [model.intake.spell(name) for name in X.columns.tolist()]
         if given == names:
             return X
         count = Counter(given)

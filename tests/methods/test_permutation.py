@@ -6,7 +6,7 @@ from sklearn import inspection
 from sklearn.metrics import fbeta_score, get_scorer, make_scorer
 
 import fi_handcalc as fi
-from fi_handcalc.methods import permutation
+from fi_handcalc.fast import shuffling
 
 SCORES = {
     "regression": [None, "neg_mean_squared_error", "neg_root_mean_squared_error"]
@@ -66,7 +66,7 @@ def test_classes_in_an_order_of_the_users_own():
 def test_many_repeats_many_rows_and_little_room(library, monkeypatch):
     model = fitted(library, categories=True)[0]
     X, y = data(categories=True, rows=5000)
-    monkeypatch.setattr(permutation, "MARGINS_AT_ONCE", 5000 * 15)
+    monkeypatch.setattr(shuffling, "MARGINS_AT_ONCE", 5000 * 15)
     assert_as_scikit_learn(model, X, y, n_repeats=9)
 
 

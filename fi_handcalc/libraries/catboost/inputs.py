@@ -1,7 +1,6 @@
 """How CatBoost turns categories into numbers: hashes, one-hot bits and target statistics."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from itertools import compress
 from typing import Any
@@ -10,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from ...errors import HandCalcError
+from ...model.lookup import Combination, Element, Lookup
 from ...model.nodes import Array
 from ..labels import check_spelling
 from .export import hashes
 
-_MULTIPLIER = np.uint64(0x4906BA494954CB65)
-
+_MULTIPLIER = 0x4906BA494954CB65
 
 Knows = Callable[[Array], Array]  # for each hash, whether the model has that category
 
@@ -65,64 +64,48 @@ def _spell(label: Any, column: Any) -> str:
     )
 
 
-@dataclass(frozen=True)
-class Equals:
-    """The one-hot question."""
-
-    hash: int
-
-    def __call__(self, hashed: Array) -> Array:
-        return hashed == self.hash
+def one_hot(column: int, category: int) -> Lookup:
+    """1 for the category with this hash, and 0 for any other."""
+    keys = np.array([category]).astype(np.uint64)
+    return Lookup(Combination((Element(column),), (1,), keys), np.array([1, 0], np.float32))
 
 
-@dataclass(frozen=True)
-class Above:
-    """A numeric question, as part of a combination."""
+class Counts:
+    """What the training rows with each category, or each combination, were like."""
 
-    border: float
-    if_missing: bool
+    def __init__(self, elements: tuple[Element, ...], table: dict[str, Any]) -> None:
+        stride, entries = table["hash_stride"], table["hash_map"]  # a key, its counts, a key, ...
+        keys = np.array(entries[::stride], dtype=np.uint64)
+        # CatBoost takes in one element after another, by key = M * (key + M * element).
+        powers = range(len(elements) + 1, 1, -1)
+        weights = tuple(pow(_MULTIPLIER, power, 2**64) for power in powers)
+        self._combination = Combination(elements, weights, keys)
+        self._denominator: Any = table.get("counter_denominator")
+        self._counts = np.zeros((stride - 1, len(keys) + 1))  # the last: a key never seen
+        for i, counts in enumerate(self._counts, start=1):
+            counts[:-1] = entries[i::stride]
 
-    def __call__(self, values: Array) -> Array:
-        return np.where(np.isnan(values), self.if_missing, values > self.border)
-
-
-class Statistic:
-    """A CTR: what the training rows with this category, or this combination, were like."""
-
-    def __init__(self, ctr: dict[str, Any], table: dict[str, Any], questions: list[Any]) -> None:
-        self.questions = questions  # for each element: Equals, Above, or None for a category
-        stride, entries = table["hash_stride"], table["hash_map"]
-        self.keys = np.array(entries[::stride], dtype=np.uint64)
-        counts = np.array([entries[i::stride] for i in range(1, stride)], dtype=float).T
-        order = np.argsort(self.keys)
-        self.keys = self.keys[order]
-        counts = np.vstack([counts[order], np.zeros(stride - 1)])  # the last row: never seen
+    def statistic(self, ctr: dict[str, Any]) -> Lookup:
+        """A CTR: the share of good rows, drawn towards a prior, then shifted and scaled."""
+        counts = self._counts
         match ctr["ctr_type"], ctr["target_border_idx"]:
             case "Borders", border:
-                good, total = counts[:, border + 1 :].sum(axis=1), counts.sum(axis=1)
+                good, total = counts[border + 1 :].sum(axis=0), counts.sum(axis=0)
             case "Buckets", bucket:
-                good, total = counts[:, bucket], counts.sum(axis=1)
+                good, total = counts[bucket], counts.sum(axis=0)
             case "Counter" | "FeatureFreq", _:
-                good, total = counts[:, 0], np.full(len(counts), table["counter_denominator"])
+                good, total = counts[0], np.full(counts.shape[1], float(self._denominator))
             case "BinarizedTargetMeanValue" | "FloatTargetMeanValue", _:
-                good, total = counts.T
+                good, total = counts
             case unknown, _:
                 raise HandCalcError(f"The CTR type {unknown!r} is not known. Train without it.")
         keys = ("prior_numerator", "prior_denomerator", "shift", "scale")  # CatBoost's spelling
         prior_good, prior_total, shift, scale = np.array([ctr[key] for key in keys], np.float32)
         share = (good.astype(np.float32) + prior_good) / (total.astype(np.float32) + prior_total)
-        self.values = (share + shift) * scale
+        return Lookup(self._combination, (share + shift) * scale)
 
-    def __call__(self, *columns: Array) -> Array:
-        return self.values[self._row(*columns)]
-
-    def knows(self, *columns: Array) -> Array:
-        return self._row(*columns) >= 0
-
-    def _row(self, *columns: Array) -> Array:
-        key = np.zeros(len(columns[0]), dtype=np.uint64)
-        for question, column in zip(self.questions, columns, strict=True):
-            element = question(column) if question else column
-            key = _MULTIPLIER * (key + _MULTIPLIER * element.astype(np.int64).view(np.uint64))
-        place = np.minimum(np.searchsorted(self.keys, key), len(self.keys) - 1)
-        return np.where(self.keys[place] == key, place, -1)
+    def knows(self, hashed: Array) -> Array:
+        """For the counts of a single column: whether training saw each category."""
+        (weight,) = self._combination.weights
+        keys = hashed.astype(np.int64).view(np.uint64) * np.uint64(weight)
+        return np.isin(keys, self._combination.keys)

@@ -8,8 +8,9 @@ import numpy as np
 
 from ...errors import HandCalcError, damaged
 from ...model.ensemble import Derived
+from ...model.lookup import IS_ABOVE, IS_EQUAL, ITSELF, Element
 from ...model.nodes import Array
-from .inputs import Above, Equals, Knows, Statistic
+from .inputs import Counts, Knows, one_hot
 
 
 class Questions:
@@ -32,6 +33,7 @@ class Questions:
         self.knows: dict[int, Knows] = {}
         self.complete: set[int] = set()  # columns of which `knows` has every training category
         self.derived: list[Derived] = []
+        self._counts: dict[str, Counts] = {}  # several CTRs are made from one table
         self._rows: list[tuple[int, float, bool]] = []
 
         for feature in numeric:
@@ -41,7 +43,7 @@ class Questions:
             column = self._column(feature)
             for value in feature.get("values", ()):
                 name = f"{self.names[column]} (one-hot)"
-                self._add(Derived(name, (column,), (column,), Equals(int(value))), [0.5])
+                self._add(Derived(name, (column,), (column,), one_hot(column, int(value))), [0.5])
                 self.knows[column] = partial(np.isin, test_elements=feature["values"])
         if info.get("ctrs") and "ctr_data" not in document:
             raise HandCalcError(
@@ -67,24 +69,29 @@ class Questions:
         self.derived.append(derived)
 
     def _statistic(self, ctr: dict[str, Any], table: dict[str, Any]) -> Derived:
-        columns, questions = zip(*map(self._element, ctr["elements"]), strict=True)
-        player = tuple(sorted(c for c, asks in zip(columns, questions, strict=True) if not asks))
+        elements = tuple(map(self._element, ctr["elements"]))
+        columns = tuple(element.column for element in elements)
+        player = tuple(sorted(element.column for element in elements if element.kind == ITSELF))
         if not player:
             raise damaged("a CTR is built on no category")
         name = " & ".join(self.names[column] for column in columns) + f" ({ctr['ctr_type']} CTR)"
-        statistic = Statistic(ctr, table, list(questions))
+        if ctr["identifier"] not in self._counts:
+            self._counts[ctr["identifier"]] = Counts(elements, table)
+        counts = self._counts[ctr["identifier"]]
         if len(columns) == 1:
-            self.knows[columns[0]] = statistic.knows
+            self.knows[columns[0]] = counts.knows
             self.complete.add(columns[0])
-        return Derived(name, columns, player, statistic)
+        return Derived(name, columns, player, counts.statistic(ctr))
 
-    def _element(self, element: dict[str, Any]) -> tuple[int, Above | Equals | None]:
+    def _element(self, element: dict[str, Any]) -> Element:
         if element["combination_element"] == "float_feature":
             feature = self._numeric[element["float_feature_index"]]
             border = float(np.float32(element["border"]))
-            return self._column(feature), Above(border, _missing_is_above(feature))
+            return Element(self._column(feature), IS_ABOVE, border, _missing_is_above(feature))
         column = self._column(self._labelled[element["cat_feature_index"]])
-        return column, Equals(int(element["value"])) if "value" in element else None
+        if "value" in element:
+            return Element(column, IS_EQUAL, int(element["value"]))
+        return Element(column)
 
 
 def _position(feature: dict[str, Any]) -> int:

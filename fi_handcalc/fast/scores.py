@@ -5,59 +5,66 @@ walking. So the usual scores are written out here; any other goes through the sc
 """
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..model.nodes import Array
-from .adapter import MarginEstimator
-from .scorers import Scorer
+
+if TYPE_CHECKING:
+    from ..methods.adapter import MarginEstimator
+
+QuickScore = Callable[[Array], Array]  # turns margins, (sets, rows, outputs), into a score a set
 
 
-class MarginScorer:
-    """Calling it turns margins, (sets, rows, outputs), into a score for each set."""
+def quick_score(
+    name: str | None, estimator: "MarginEstimator", weight: Array | None
+) -> QuickScore | None:
+    """scikit-learn's score of this name, if it is written out for such a model."""
+    if name is None or estimator.y.ndim > 1:
+        return None
+    scores = _Scores(estimator, weight)
+    if estimator.model.response.classifies:
+        return scores.for_classes().get(name)
+    return scores.for_numbers().get(name)
 
-    def __init__(self, estimator: MarginEstimator, scorer: Scorer, weight: Array | None) -> None:
+
+class _Scores:
+    def __init__(self, estimator: "MarginEstimator", weight: Array | None) -> None:
         self.estimator, self.y, self.weight = estimator, estimator.y, weight
-        self.scorer = scorer
-        self.quick: Callable[[Array], Array] | None = None
-        if scorer.name and self.y.ndim == 1:
-            classifies = estimator.model.response.classifies
-            written_out = self._for_classes() if classifies else self._for_numbers()
-            self.quick = written_out.get(scorer.name)
-
-    def __call__(self, margins: Array) -> Array:
-        return (self.quick or self.with_scikit_learn)(margins)
-
-    def with_scikit_learn(self, margins: Array) -> Array:
-        return np.array([self.scorer(self.estimator, m, self.y, self.weight) for m in margins])
 
     def _mean(self, per_row: Array) -> Array:
         if self.weight is None:
             return per_row.mean(axis=-1, dtype=float)
         return np.einsum("...i,i", per_row, self.weight) / self.weight.sum()
 
-    def _for_numbers(self) -> dict[str, Callable[[Array], Array]]:
+    def for_numbers(self) -> dict[str, QuickScore]:
         y = self.y.astype(float)
         variance = self._mean((y - self._mean(y)) ** 2)
 
         def squared(margins: Array) -> Array:
             return self._mean(np.square(self.estimator.linked(margins) - y))
 
-        scores: dict[str, Callable[[Array], Array]] = {
+        scores: dict[str, QuickScore] = {
             "neg_mean_squared_error": lambda m: -squared(m),
             "neg_root_mean_squared_error": lambda m: -np.sqrt(squared(m)),
             "neg_mean_absolute_error": lambda m: -self._mean(abs(self.estimator.linked(m) - y)),
         }
-        return scores | ({"r2": lambda m: 1 - squared(m) / variance} if variance else {})
+        if variance:
+            scores["r2"] = lambda m: 1 - squared(m) / variance
+        return scores
 
-    def _for_classes(self) -> dict[str, Callable[[Array], Array]]:
+    def for_classes(self) -> dict[str, QuickScore]:
         estimator, classes = self.estimator, self.estimator.classes_
         truth = (self.y[:, None] == classes).argmax(axis=1)
         positive = truth == 1
 
         def log_likelihood(margins: Array) -> Array:
             p = estimator.linked(margins)
-            p = p[:, np.arange(len(truth)), truth] if p.ndim == 3 else np.where(positive, p, 1 - p)
+            if estimator.one_of_many:
+                p = p[:, np.arange(len(truth)), truth]
+            else:
+                p = np.where(positive, p, 1 - p)
             tiny = np.finfo(p.dtype).eps
             return self._mean(np.log(np.clip(p, tiny, 1 - tiny)))
 
@@ -67,7 +74,7 @@ class MarginScorer:
             return np.array([_auc(scores, positive, self.weight) for scores in ranked])
 
         expected = truth if estimator.one_of_many else positive
-        scores: dict[str, Callable[[Array], Array]] = {
+        scores: dict[str, QuickScore] = {
             "accuracy": lambda m: self._mean(estimator.chosen(m) == expected),
             "neg_log_loss": log_likelihood,
         }
@@ -86,7 +93,9 @@ def _auc(scores: Array, positive: Array, weight: Array | None) -> float:
         order = np.argsort(own)
         return own[order], weight[rows][order]
 
-    (low, low_weight), (high, high_weight) = ranked(~positive), ranked(positive)
-    under = np.append(0, np.cumsum(low_weight))
+    low, low_weight = ranked(~positive)
+    high, high_weight = ranked(positive)
+    under = np.append(0, np.cumsum(low_weight))  # the weight of the i lowest negatives
+    # The negatives below a positive, plus those below or level with it: twice what it beats.
     beaten = under[low.searchsorted(high, "left")] + under[low.searchsorted(high, "right")]
     return float((beaten * high_weight).sum() / (2 * under[-1] * high_weight.sum()))
