@@ -22,6 +22,7 @@ import lightgbm
 import numpy as np
 import pandas as pd
 import shap
+import shapiq
 import xgboost
 from sklearn.inspection import permutation_importance
 from woodelf import WoodelfExplainer
@@ -42,6 +43,10 @@ PERMUTATION_CASES = SHAP_CASES | {
     "300 features": {"features": 300, "rows": 5000},
     "AUC": {"classes": 2, "scoring": "roc_auc"},
 }
+
+# Classifiers with the library's own settings, and how many of their columns hold text.
+DEFAULT_MODELS = {library: (library, 0) for library in LIBRARIES}
+DEFAULT_MODELS["CatBoost with CTRs"] = "CatBoost", 4
 
 
 def data(rows, features, classes, categories, seed):
@@ -88,10 +93,31 @@ def case(library, rows=20_000, trees=300, depth=6, features=50, classes=0, categ
     return model, *data(rows, features, classes, categories, seed=1)
 
 
+@cache
+def default_case(library, n_text):
+    """A model of 6,000 rows by 20 columns, and 3,500 other rows."""
+    X, y = data(9500, 20, 2, False, seed=2)
+    text = list(X.columns[:n_text])
+    for name, count in zip(text, (4, 10, 25, 60), strict=False):
+        X[name] = [f"c{code}" for code in np.digitize(X[name], np.linspace(-2, 2, count - 1))]
+    if library == "XGBoost":
+        model = xgboost.XGBClassifier(n_jobs=2)
+    elif library == "LightGBM":
+        model = lightgbm.LGBMClassifier(n_jobs=2, verbose=-1)
+    else:
+        quiet = {"silent": True, "allow_writing_files": False}
+        model = catboost.CatBoostClassifier(cat_features=text, thread_count=2, **quiet)
+    return model.fit(X[:6000], y[:6000]), X[6000:], y[6000:]
+
+
+def chosen_case(library, n_text=None, **settings):
+    return case(library, **settings) if n_text is None else default_case(library, n_text)
+
+
 def timed(call):
-    """The best of up to five runs, stopping after three seconds, and the result."""
+    """The best of five runs, and the result. Stop after 3 seconds, but go on for at least 0.3."""
     times = []
-    while len(times) < 5 and sum(times) < 3:
+    while (len(times) < 5 and sum(times) < 3) or sum(times) < 0.3:
         start = time.perf_counter()
         result = call()
         times.append(time.perf_counter() - start)
@@ -101,7 +127,7 @@ def timed(call):
 def own_shap(library, model, X):
     if library == "XGBoost":
         matrix = xgboost.DMatrix(X, enable_categorical=True)
-        values = model.get_booster().predict(matrix, pred_contribs=True)
+        values = model.get_booster().predict(matrix, pred_contribs=True, validate_features=False)
     elif library == "LightGBM":
         values = model.predict(X, pred_contrib=True)
     else:
@@ -110,8 +136,13 @@ def own_shap(library, model, X):
     return values.reshape(len(X), -1, X.shape[1] + 1)[..., :-1].transpose(0, 2, 1).squeeze()
 
 
+def shapiq_values(model, X):
+    explainer = shapiq.TreeExplainer(model, index="SV", max_order=1, class_index=1)
+    return np.array([row.get_n_order_values(1) for row in explainer.explain_X(X.to_numpy())])
+
+
 def race_shap(library, fitted=False, **settings):
-    model, X, _ = case(library, **settings)
+    model, X, _ = chosen_case(library, **settings)
     source = model if fitted else fi.load(model)
     ours, values = timed(lambda: fi.shap_values(source, X).values)
     seconds, expected = timed(lambda: own_shap(library, model, X))
@@ -121,6 +152,8 @@ def race_shap(library, fitted=False, **settings):
         "shap": lambda: shap.TreeExplainer(model).shap_values(X, check_additivity=False),
         "woodelf": lambda: WoodelfExplainer(model).shap_values(X, verbose=False),
     }
+    if "n_text" in settings:
+        others["shapiq"] = lambda: shapiq_values(model, X)
     for name, call in others.items():
         try:
             seconds, values = timed(call)
@@ -129,28 +162,46 @@ def race_shap(library, fitted=False, **settings):
             peers[name] = seconds
         except Exception as error:  # a peer that cannot give these numbers is not in the race
             print(f"  ({name} is left out: {type(error).__name__})", file=sys.stderr)
+    print(f"  ({', '.join(f'{name} {s:.3f} s' for name, s in peers.items())})", file=sys.stderr)
     fastest = min(peers, key=peers.get)
     return ours, peers[fastest], fastest
 
 
+def race_one_row(library, as_array=False, **settings):
+    model, X, _ = chosen_case(library, **settings)
+    source, row = fi.load(model), X[:1].to_numpy() if as_array else X[:1]
+    ours, values = timed(lambda: fi.shap_values(source, row).values[0])
+    peer, expected = timed(lambda: own_shap(library, model, row))
+    np.testing.assert_allclose(values, expected, atol=1e-4)
+    return ours, peer, library
+
+
 def race_permutation(library, fitted=False, scoring=None, **settings):
-    model, X, y = case(library, **settings)
+    model, X, y = chosen_case(library, **settings)
     source = model if fitted else fi.load(model)
     options = {"scoring": scoring, "n_repeats": 5, "random_state": 0}
     ours, result = timed(lambda: fi.permutation_importance(source, X, y, **options))
     # The peer gets the form that suits it: an array, or for CatBoost sometimes a DataFrame.
-    forms = [X] if settings.get("categories") else [X.to_numpy(), X][: 1 + (library == "CatBoost")]
+    if settings.get("categories") or settings.get("n_text"):
+        forms = [X]
+    else:
+        forms = [X.to_numpy(), X] if library == "CatBoost" else [X.to_numpy()]
     runs = [timed(partial(permutation_importance, model, form, y, **options)) for form in forms]
     peer, expected = min(runs, key=lambda run: run[0])
     np.testing.assert_allclose(result.importances, expected.importances, atol=1e-6)
     return ours, peer, "scikit-learn"
 
 
-def race_margin(library):
-    model, X, _ = case(library)
+def race_margin(library, **settings):
+    model, X, _ = chosen_case(library, **settings)
     source = fi.load(model)
+    raw = {
+        "XGBoost": {"output_margin": True},
+        "LightGBM": {"raw_score": True},
+        "CatBoost": {"prediction_type": "RawFormulaVal", "thread_count": 2},
+    }[library]
     ours, margin = timed(lambda: fi.predict_margin(source, X))
-    peer, expected = timed(lambda: model.predict(X))
+    peer, expected = timed(lambda: model.predict(X, **raw))
     np.testing.assert_allclose(margin, expected, atol=1e-4)
     return ours, peer, "predict"
 
@@ -205,14 +256,19 @@ def memory(rows, features):
     return f"SHAP {for_shap:.0f} MB, permutation {for_shuffling:.0f} MB"
 
 
-def compiling():
-    script = """if True:
-        import time, lightgbm, numpy, fi_handcalc as fi
-        X = numpy.random.rand(100, 2)
-        model = lightgbm.LGBMRegressor(verbose=-1).fit(X, X[:, 0])
+def compiling(library):
+    script = f"""if True:
+        import time, catboost, lightgbm, numpy, pandas, fi_handcalc as fi
+        X = pandas.DataFrame(dict(a=numpy.arange(100) % 5, b=numpy.random.rand(100)))
+        if {library == "CatBoost"}:
+            model = catboost.CatBoostRegressor(20, silent=True, allow_writing_files=False)
+            model.fit(X, X.a + X.b, cat_features=["a"])
+        else:
+            model = lightgbm.LGBMRegressor(verbose=-1).fit(X, X.b)
         start = time.perf_counter()
-        fi.shap_values(model, X), fi.permutation_importance(model, X, X[:, 0])
-        print(f"{time.perf_counter() - start:.1f} s")"""
+        fi.shap_values(model, X), fi.shap_values(model, X[:1])
+        fi.permutation_importance(model, X, X.b)
+        print(round(time.perf_counter() - start, 1), "s")"""
     with tempfile.TemporaryDirectory() as empty:
         env = os.environ | {"NUMBA_CACHE_DIR": empty}
         runs = [subprocess.check_output([sys.executable, "-c", script], env=env) for _ in range(2)]
@@ -222,11 +278,25 @@ def compiling():
 def main(words):
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
-    packages = ("xgboost", "lightgbm", "catboost", "scikit-learn", "shap", "woodelf-explainer")
+    packages = "xgboost lightgbm catboost scikit-learn shap shapiq woodelf-explainer".split()
     print(", ".join(f"{name} {version(name)}" for name in packages), end="\n\n")
-    model, X, y = case("LightGBM", rows=100, trees=1)
-    fi.shap_values(model, X), fi.permutation_importance(model, X, y)  # compile the kernels
-    races, notes = {}, {"compiling": (compiling,)}
+    for library in LIBRARIES[1:]:  # compile the kernels
+        model, X, y = case(library, rows=100, trees=5, categories=True)
+        fi.shap_values(model, X), fi.shap_values(model, X[:1])
+        fi.permutation_importance(model, X, y)
+    notes = {f"compiling, {library}": (compiling, library) for library in LIBRARIES[1:]}
+    races = {}
+    for name, (library, n_text) in DEFAULT_MODELS.items():
+        loaded, fitted = {"n_text": n_text}, {"n_text": n_text, "fitted": True}
+        for call, race, settings in (
+            ("permutation, log loss", race_permutation, fitted | {"scoring": "neg_log_loss"}),
+            ("permutation, F1", race_permutation, fitted | {"scoring": "f1"}),
+            ("SHAP", race_shap, fitted),
+            ("SHAP of one row", race_one_row, loaded),
+            ("SHAP of one row of an array", race_one_row, loaded | {"as_array": True}),
+            ("margin", race_margin, loaded),
+        ):
+            races[f"{call}, default {name}"] = race, library, settings
     for library in LIBRARIES:
         for name, settings in SHAP_CASES.items():
             races[f"SHAP, {library}, {name}"] = race_shap, library, settings
@@ -247,7 +317,7 @@ def main(words):
         if all(word in label for word in words):
             ours, peer, name = race(library, **settings)
             print(
-                f"| {label} | {ours:.3f} | {peer:.3f} | {name} | {peer / ours:.1f}× |", flush=True
+                f"| {label} | {ours:.3g} | {peer:.3g} | {name} | {peer / ours:.1f}× |", flush=True
             )
     print()
     for label, (measure, *arguments) in notes.items():
