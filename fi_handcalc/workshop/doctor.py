@@ -67,10 +67,12 @@ def _tree() -> bytes:
 
 
 def _compile() -> None:
-    model, (X, y) = _xgboost(), _sample()
-    fi.predict_margin(model, X)
-    fi.shap_values(model, X)
-    fi.permutation_importance(model, X, y)
+    X, y = _sample()
+    for model in (_xgboost(), _catboost()):  # oblivious trees have kernels of their own
+        fi.predict_margin(model, X)
+        fi.shap_values(model, X)
+        fi.shap_values(model, X[:1])  # and so has a single row
+        fi.permutation_importance(model, X, y)
 
 
 def _notebook() -> None:
