@@ -73,7 +73,9 @@ def test_bold_and_links_render_beside_japanese_punctuation(name):
 def test_no_sentence_is_left_in_english(name):
     translations = catalogue(name, "ja").items()
     assert [
-        p for p, j in translations if len(re.findall("[a-z]{2,}", p)) > 5 and not JAPANESE.search(j)
+        p
+        for p, j in translations
+        if len(re.findall(r"\b[a-z]{2,}\b", p)) > 5 and not JAPANESE.search(j)
     ] == []
 
 

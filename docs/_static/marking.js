@@ -4,7 +4,7 @@ const THOUSANDS = /^[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?$/;
 const NUMBER = /^[+-]?(\d+\/\d+|(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?)$/i;
 
 function numbersMeant(attempt, share) {
-  let text = attempt.normalize("NFKC").replaceAll("−", "-").replace(/[ _]/g, "");
+  let text = attempt.normalize("NFKC").replace(/[−ー]/g, "-").replaceAll("。", ".").replace(/[ _]/g, "");
   const percent = text.endsWith("%");
   text = text.replace(/%$/, "");
   text = text.replaceAll(",", THOUSANDS.test(text) ? "" : ".");

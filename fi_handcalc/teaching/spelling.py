@@ -9,6 +9,8 @@ from unicodedata import normalize
 
 import numpy as np
 
+# A Japanese keyboard gives ー for a minus sign, and 。 for a decimal point.
+_AS_TYPED = str.maketrans("−ー。", "--.", " _")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
 _NUMBER = re.compile(r"[+-]?(\d+/\d+|(\d+\.?\d*|\.\d+)(e[+-]?\d{1,2})?)", re.IGNORECASE)
 
@@ -26,7 +28,7 @@ def numbers_meant(attempt: Any, *, share: bool) -> list[float]:
     if not isinstance(attempt, str):
         return []
 
-    text = normalize("NFKC", attempt).replace("−", "-").replace(" ", "").replace("_", "")
+    text = normalize("NFKC", attempt).translate(_AS_TYPED)
     percent, text = text.endswith("%"), text.removesuffix("%")
     text = text.replace(",", "" if _THOUSANDS.fullmatch(text) else ".")
     if not _NUMBER.fullmatch(text):
