@@ -33,7 +33,7 @@ def pack(nodes: Nodes, inputs: Array) -> tuple[Array, Array]:
     rules["child"][:, 0] = np.where(is_split, nodes.right, itself)
     rules["child"][:, 1] = np.where(is_split, nodes.left, itself)
     if not nodes.categories:
-        return rules, np.zeros(1, np.uint8)
+        return rules, np.zeros(0, np.uint8)
 
     # Each categorical split gets a run of bytes, long enough for a bit for its highest code.
     listed, code_lists = list(nodes.categories), list(nodes.categories.values())
@@ -89,9 +89,16 @@ def find_leaves(
             for row in range(n_rows):
                 at[row] = roots[tree]
             for _ in range(min(heights[tree], STEPS_FOR_ALL)):
-                for row in range(n_rows):
-                    rule = rules[at[row]]
-                    at[row] = rule.child[np.uint8(goes_left(rule, bits, block[row, rule.input]))]
+                if len(bits):
+                    for row in range(n_rows):
+                        rule = rules[at[row]]
+                        left = goes_left(rule, bits, block[row, rule.input])
+                        at[row] = rule.child[np.uint8(left)]
+                else:  # no categories: the same rule, in a loop with less to do
+                    for row in range(n_rows):
+                        rule = rules[at[row]]
+                        left = passes(block[row, rule.input], rule.cut, rule.missing_left)
+                        at[row] = rule.child[np.uint8(left)]
             if heights[tree] <= STEPS_FOR_ALL:
                 continue
 
