@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...errors import HandCalcError, damaged, diverged
+from .cbm_trees import take_trees
 
 TEXT_FEATURES = (
     "CatBoost cannot export a model with text or embedding features, so its trees cannot be "
@@ -43,6 +44,11 @@ def export_fitted(model: Any) -> dict[str, Any]:
     try:
         if any(-np.inf in borders for borders in model.get_borders().values()):
             model = catboost.CatBoost().load_model(blob=_without_infinity(_cbm(model)))
+        # A sum of models has no `params`, and CatBoost may refuse to save it as a .cbm.
+        if "params" in model.get_metadata() and (taken := take_trees(_cbm(model))):
+            trees, rest = taken
+            document = export(catboost.CatBoost().load_model(blob=rest))
+            return _with_infinity(document | {"oblivious_trees": trees})
         return _with_infinity(export(model))
     except catboost.CatBoostError as error:
         raise _not_exported(str(error)) from error
