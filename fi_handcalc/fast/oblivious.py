@@ -53,8 +53,8 @@ def number_leaves(levels: Levels, trees: Array, inputs: Array, first: int, leave
             lower = min(upper + 1, height - 1)
             upper_bit = u32(1 << (height - 1 - upper))
             lower_bit = u32(upper_bit >> 1)
-            a, a_cut, a_missing = _question(levels, tree, upper)
-            b, b_cut, b_missing = _question(levels, tree, lower)
+            a, a_cut, a_missing = question(levels, tree, upper)
+            b, b_cut, b_missing = question(levels, tree, lower)
             for row in range(n_rows):
                 from_a = u32(0) if passes(inputs[a, start + row], a_cut, a_missing) else upper_bit
                 from_b = u32(0) if passes(inputs[b, start + row], b_cut, b_missing) else lower_bit
@@ -62,7 +62,7 @@ def number_leaves(levels: Levels, trees: Array, inputs: Array, first: int, leave
 
 
 @inlined
-def _question(levels: Levels, tree: int, level: int) -> tuple[int, float, bool]:
+def question(levels: Levels, tree: int, level: int) -> tuple[int, float, bool]:
     return levels.input[tree, level], levels.cut[tree, level], levels.missing_left[tree, level]
 
 
@@ -74,13 +74,22 @@ def add_trees(levels: Levels, trees: Array, values: Array, inputs: Array, sums: 
         for done in range(0, len(trees), 4):
             some = trees[done : done + 4]
             number_leaves(levels, some, inputs, first, leaves)
-            for k in range(len(sums)):
-                total, value = sums[k, first : first + BLOCK], values[k]
-                if len(some) == 4:  # a total is then fetched and stored once for four trees
-                    for row in range(len(total)):
-                        a, b, c, d = leaves[0, row], leaves[1, row], leaves[2, row], leaves[3, row]
-                        total[row] = total[row] + value[a] + value[b] + value[c] + value[d]
-                else:
-                    for i in range(len(some)):
-                        for row in range(len(total)):
-                            total[row] += value[leaves[i, row]]
+            n_rows = min(BLOCK, inputs.shape[1] - first)
+            add_four(leaves, len(some), values, sums, first, n_rows)
+
+
+@kernel
+def add_four(
+    leaves: Array, n_trees: int, values: Array, sums: Array, first: int, n_rows: int
+) -> None:
+    """Add the leaves of up to four trees to the sums of the rows from `first` on."""
+    for k in range(len(sums)):
+        total, value = sums[k, first : first + n_rows], values[k]
+        if n_trees == 4:  # a total is then fetched and stored once for all of them
+            for row in range(n_rows):
+                a, b, c, d = leaves[0, row], leaves[1, row], leaves[2, row], leaves[3, row]
+                total[row] = total[row] + value[a] + value[b] + value[c] + value[d]
+        else:
+            for i in range(n_trees):
+                for row in range(n_rows):
+                    total[row] += value[leaves[i, row]]

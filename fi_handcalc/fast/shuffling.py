@@ -109,7 +109,10 @@ def _changes(walker: Walker, values: Array, batch: Batch, donors: list[Array], b
         fill(own, [table.take(donor[rows]) for donor in donors], changes, rows)
         return len(own)
 
-    chunks = row_chunks(len(table), len(table.inputs) * (1 + len(donors)), 2048)
+    width = len(table.inputs) * (1 + len(donors))
+    if forest.oblivious:  # the rows' own leaves are kept, in half a number each
+        width += len(forest.roots) // 2
+    chunks = row_chunks(len(table), width, 2048)
     for n_rows in in_threads(work, chunks):
         bar.update(n_rows * len(batch) * len(donors))
     return changes
