@@ -46,9 +46,10 @@ def _side_by_side(one: Any, other: Any, sides: tuple[str, str], decimals: int) -
         if size > 8:  # do not spend the few columns on unused features
             rows = {side: row[(ours != 0) | (theirs != 0)] for side, row in rows.items()}
     shown = size if size <= 8 else 6
+    rows = {side: row[:shown] for side, row in rows.items()}
     cells = {
         side: [f"{v:z.{decimals}f}" if isinstance(v, float) else str(v) for v in row.tolist()]
-        for side, row in ((side, row[:shown]) for side, row in rows.items())
+        for side, row in rows.items()
     }
     if size == 1 == len(ours):
         return ": " + ", ".join(f"{side} {cells[side][0]}" for side in sides)

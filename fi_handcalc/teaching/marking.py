@@ -40,8 +40,9 @@ class _Marked(ABC):
 
     def check(self, attempt: Any, *, show_solution: bool = False) -> Markdown | None:
         """Say whether `attempt` is untried, wrong or right. It never raises."""
-        if not show_solution or self.verdict(attempt) != _untried():
-            tell(self.verdict(attempt))
+        verdict = self.verdict(attempt)
+        if not show_solution or verdict != _untried():
+            tell(verdict)
         return Markdown(self.solution()) if show_solution else None
 
 
@@ -200,7 +201,7 @@ class FunctionExercise(_Marked):
 
     def solution(self) -> str:
         """The working, and then the function."""
-        return f"{self.working}\n\n```python\n{as_taught(self.answer)}\n```"
+        return f"{self.working}\n\n```python\n{_as_taught(self.answer)}\n```"
 
     def verdict(self, attempt: Any) -> str:
         """The sentence that `check` prints."""
@@ -321,7 +322,7 @@ def _kind(thing: Any) -> str:
     return say("a function") if callable(thing) else say("a {kind}", kind=kind)
 
 
-def as_taught(function: Callable[..., Any]) -> str:
+def _as_taught(function: Callable[..., Any]) -> str:
     """A function's source without its type annotations, as the lessons write theirs."""
     _, body = inspect.getsource(function).split(":\n", 1)
     parameters = ", ".join(inspect.signature(function).parameters)
