@@ -11,6 +11,7 @@ import nbformat
 from sphinx.cmd.build import build_main
 
 from fi_handcalc.translation.catalogues import LANGUAGES, set_language
+from fi_handcalc.workshop.lessons import name_in
 
 from . import lessons, pages, search
 from .edition import Edition
@@ -28,7 +29,7 @@ def build(source: Path, language: str, site: Path) -> int:
         (site / "notebooks").mkdir()
         for path in sorted(source.glob("notebooks/*.ipynb")):
             nbformat.write(lessons.as_page(path, edition), copy / "notebooks" / path.name)
-            download = site / "notebooks" / lessons.download_name(path, edition)
+            download = site / "notebooks" / name_in(edition.language, path)
             nbformat.write(lessons.as_download(path, edition), download)
         pages.add_home(copy, edition)
         pages.add_home_picture(copy)

@@ -12,6 +12,7 @@ from nbformat.v4 import new_markdown_cell
 
 from fi_handcalc.translation.edition import translator
 from fi_handcalc.translation.prose import translated_markdown
+from fi_handcalc.workshop.lessons import name_in
 
 from . import exercises, figures, words
 from .edition import ADDRESS, Edition, below_title, raw
@@ -34,7 +35,7 @@ def as_page(path: Path, edition: Edition) -> NotebookNode:
             exercises.replace(above, cell, edition)
         elif cell.metadata.get("jupyter", {}).get("source_hidden"):
             _fold(cell, edition)
-    needs = edition.render("needs-page.md", file=download_name(path, edition))
+    needs = edition.render("needs-page.md", file=name_in(edition.language, path))
     cells[0].source = below_title(cells[0].source, needs)
     guesses = {cell.id for cell in english.cells if GUESS in cell.source}
     notebook.cells = _with_guesses_hidden(cells, guesses, edition)
@@ -53,11 +54,6 @@ def as_download(path: Path, edition: Edition) -> NotebookNode:
     first = notebook.cells[0]
     first.source = below_title(first.source, edition.render("needs-notebook.md"))
     return notebook
-
-
-def download_name(path: Path, edition: Edition) -> str:
-    """The name that `fi-handcalc lab` gives it, so that the two editions can share a folder."""
-    return path.name if edition.language == "en" else f"{path.stem}.{edition.language}.ipynb"
 
 
 def question(path: Path, edition: Edition) -> str:
