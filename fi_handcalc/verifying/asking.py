@@ -25,6 +25,7 @@ _ASKED = {"sklearn", *(library.package for library in LIBRARIES.values())}
 
 
 def answers_for(source: Any, model: Ensemble) -> Answers:
+    """What answers for the library: the fitted model, or a saved one that it loads again."""
     if isinstance(source, Ensemble):
         raise HandCalcError(
             "verify asks the library for its answer, so it needs the fitted model or its file, "
@@ -72,7 +73,12 @@ def shuffled_by_scikit_learn(answers: Answers, X: Any, y: Array, options: dict[s
     X = aligned(model, X)
     if not hasattr(estimator, "score") or model.intake.misread_by_library:
         labelled = with_classes(Walker(model, X), y)
-        estimator = DataEstimator(labelled, y, asking()(answers.margin))
+
+        def library_margin(X: Any) -> Array:
+            with asking():
+                return answers.margin(X)
+
+        estimator = DataEstimator(labelled, y, library_margin)
     if has_unsorted_classes(estimator):
         options = options | {"scoring": Scorer(options["scoring"])}
         answers.notes["permutation_importance"] = (

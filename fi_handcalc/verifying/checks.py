@@ -18,16 +18,21 @@ from ..model.ensemble import Ensemble
 from ..model.nodes import Array
 from . import rounding
 from .asking import asking, shuffled_by_scikit_learn
-from .rounding import FLOAT32_ROUNDING, MOST_ROUNDING, REPLAY_ROUNDING, half_range, widest_tree
+from .rounding import FLOAT32_ROUNDING, MOST_ROUNDING, REPLAY_ROUNDING
 
 
 class Checks:
-    """Each check adds rows of (difference, agrees, reason) to `rows`."""
+    """Each check adds a result for each quantity: its difference, whether it agrees, and why."""
 
     def __init__(self, model: Ensemble, answers: Answers) -> None:
         self.model, self.answers = model, answers
-        self.rows: dict[str, tuple[float, Any, str]] = {}
+        self.results: dict[str, tuple[float, Any, str]] = {}
         self.measures = importances(model)
+
+    def table(self) -> pd.DataFrame:
+        columns = ["difference", "agrees", "reason"]
+        table = pd.DataFrame.from_dict(self.results, orient="index", columns=columns)
+        return table.astype({"agrees": "boolean"})
 
     def importances(self) -> None:
         for measure, ours in self.measures.items():
@@ -35,11 +40,12 @@ class Checks:
             self._importance(measure, ours, measure, tolerance)
 
     def margins(self, X: Any, margin: Array) -> None:
-        expected = self._ask("margin", partial(self.answers.margin, X), margin)
-        if expected is None:
+        theirs = self._ask("margin", partial(self.answers.margin, X), margin)
+        if theirs is None:
             return
-        effect = np.maximum(half_range(expected), widest_tree(self.model))
-        self._judge("margin", margin, expected, effect, rounding.of_margins(self.model, margin))
+        effect = np.maximum(rounding.half_range(theirs), rounding.widest_tree(self.model))
+        slack = rounding.of_margins(self.model, margin)
+        self._judge("margin", margin, theirs, effect, slack)
 
     def shap_values(self, X: Any, margin: Array) -> None:
         name = "shap_values"
@@ -47,14 +53,17 @@ class Checks:
         shap = self.attempt(name, partial(shap_values, model, X))
         if shap is None:
             return
+        # The libraries give the base value as one more feature, after the others.
         ours = np.concatenate([shap.values, shap.base_values[:, None]], axis=1)
         ours = ours.reshape(len(ours), -1, model.n_outputs)
-        expected = self._ask(name, partial(self.answers.shap, X), ours)
-        if expected is None:
+        theirs = self._ask(name, partial(self.answers.shap, X), ours)
+        if theirs is None:
             return
-        largest = np.abs(expected[:, :-1]).max(axis=(0, 1))
-        effect = np.maximum(largest, widest_tree(model))
-        self._judge(name, ours, expected, effect, rounding.of_margins(self.model, margin))
+        without_base_value = theirs[:, :-1]
+        largest = np.abs(without_base_value).max(axis=(0, 1))
+        effect = np.maximum(largest, rounding.widest_tree(model))
+        slack = rounding.of_margins(self.model, margin)
+        self._judge(name, ours, theirs, effect, slack)
 
     def permutation(self, X: Any, y: Array, margin: Array) -> None:
         name, model = "permutation_importance", self.model
@@ -67,11 +76,12 @@ class Checks:
             return
         ours = result.importances.to_numpy()
         question = partial(shuffled_by_scikit_learn, self.answers, X, y, options)
-        expected = self._ask(name, question, ours)
-        if expected is None:
+        theirs = self._ask(name, question, ours)
+        if theirs is None:
             return
-        largest = np.abs(expected).max()
-        self._judge(name, ours, expected, largest, rounding.of_scores(model, margin, largest))
+        effect = np.abs(theirs).max()
+        slack = rounding.of_scores(model, margin, effect)
+        self._judge(name, ours, theirs, effect, slack)
 
     def replay(self, X: Any, y: Array, **known: Any) -> None:
         nodes = self.attempt("replay", partial(replay, self.model, X, y, **known))
@@ -80,40 +90,43 @@ class Checks:
         for measure, ours in _replayed_totals(self.model, nodes).items():
             self._importance(f"replayed {measure}", ours, measure, REPLAY_ROUNDING)
         leaves = nodes.dropna(subset="stored_leaf")
-        ours, stored = leaves.leaf.to_numpy(), leaves.stored_leaf.to_numpy()
-        effect = widest_tree(self.model).max()
-        slack = 4 * rounding.slip(self.model) * np.abs(stored).max()
-        self._judge("replayed leaves", ours, stored, effect, slack, REPLAY_ROUNDING)
+        ours, theirs = leaves.leaf.to_numpy(), leaves.stored_leaf.to_numpy()
+        effect = rounding.widest_tree(self.model).max()
+        slack = 4 * rounding.slip(self.model) * np.abs(theirs).max()
+        self._judge("replayed leaves", ours, theirs, effect, slack, REPLAY_ROUNDING)
 
     def attempt(self, name: str, work: Callable[[], Any]) -> Any:
+        """Our own answer. If we refuse, the reason is recorded and None is returned."""
         try:
             return work()
         except HandCalcError as refusal:
-            self.rows[name] = np.nan, pd.NA, f"refused: {refusal}"
+            self.results[name] = np.nan, pd.NA, f"refused: {refusal}"
             return None
 
     def _importance(self, name: str, ours: pd.Series, measure: str, tolerance: float) -> None:
-        expected = self._ask(name, partial(self.answers.importance, measure), ours)
-        if expected is None:
+        theirs = self._ask(name, partial(self.answers.importance, measure), ours)
+        if theirs is None:
             return
-        largest = np.abs(expected).max(initial=0)
-        additions = self.measures["split_count"].max() if tolerance else 0  # a count is exact
-        slack = rounding.slip(self.model) * additions * largest
-        self._judge(name, ours.to_numpy(), expected, largest, slack, tolerance)
+        effect = np.abs(theirs).max(initial=0)
+        slack = 0.0  # a count is exact
+        if measure != "split_count":
+            additions = self.measures["split_count"].max()
+            slack = rounding.slip(self.model) * additions * effect
+        self._judge(name, ours.to_numpy(), theirs, effect, slack, tolerance)
 
     def _ask(self, name: str, question: Callable[[], Any], ours: Any) -> Array | None:
-        """The library's answer, in the shape of ours."""
+        """The library's answer, in the shape of ours. Without one, the reason is recorded."""
         try:
             with asking():
                 answer = np.asarray(question(), dtype=float)
             if answer.size and np.isnan(answer).all():  # such as shares of a total of 0
                 raise CannotCompare("the library's answer is not a number")
         except CannotCompare as reason:
-            self.rows[name] = np.nan, pd.NA, f"cannot compare: {reason}"
+            self.results[name] = np.nan, pd.NA, f"cannot compare: {reason}"
             return None
         if answer.size != np.size(ours):
-            reason_text = f"the library's has shape {answer.shape}, and ours {np.shape(ours)}"
-            self.rows[name] = np.inf, False, reason_text
+            shapes = f"the library's has shape {answer.shape}, and ours {np.shape(ours)}"
+            self.results[name] = np.inf, False, shapes
             return None
         return answer.reshape(np.shape(ours))
 
@@ -121,39 +134,53 @@ class Checks:
         self,
         name: str,
         ours: Array,
-        expected: Array,
+        theirs: Array,
         effect: Any,
         slack: Any,
         tolerance: float = FLOAT32_ROUNDING,
     ) -> None:
-        """Measure the difference against `effect`. The library may itself be off by `slack`."""
+        """Record the largest gap as a share of `effect`, the size of what the trees contribute.
+
+        A gap agrees if that share is within `tolerance`, or if the gap is within `slack`, which
+        is how far the library's own rounding can move its answer.
+        """
         effect = np.where(effect > 0, effect, 1)
-        gap = np.abs(np.subtract(ours, expected, out=np.zeros(ours.shape), where=ours != expected))
+        gap = np.zeros(ours.shape)
+        differs = ours != theirs  # both may be -inf, and subtracting those would give NaN
+        gap[differs] = np.abs(ours[differs] - theirs[differs])
         difference = float((gap / effect).max(initial=0))
-        agrees: Any = bool((gap <= np.maximum(tolerance * effect, slack)).all())
+
+        largest_allowed = np.maximum(tolerance * effect, slack)
+        agrees: Any = bool((gap <= largest_allowed).all())
         reason = self.answers.notes.get(name, "")
         if agrees and difference > MOST_ROUNDING:
             agrees = pd.NA
             reason = "cannot compare: at values this large, the library's rounding hides too much"
-        self.rows[name] = difference, agrees, reason
+        self.results[name] = difference, agrees, reason
 
 
 def _leaves_reached(model: Ensemble, X: Any) -> Array:
     walker = Walker(model, X)
-    return walker.leaves(walker.table.take(slice(None)))
+    all_rows = walker.table.take(slice(None))
+    return walker.leaves(all_rows)
 
 
 def _smooth_score(model: Ensemble, y: Any) -> str:
-    """A score that does not jump when rounding moves a row across a class boundary."""
+    """If possible, a score that does not jump when rounding moves a row across a class boundary."""
     if not model.response.classifies:
         return "neg_mean_squared_error"
-    gives_probabilities = model.response.link in ("logistic", "softmax") and np.ndim(y) == 1
-    complete = len(np.unique(y)) == max(model.n_outputs, 2)
-    sums_to_one = model.n_outputs == 1 or model.response.link == "softmax"
-    return "neg_log_loss" if gives_probabilities and complete and sums_to_one else "accuracy"
+    link = model.response.link
+    probabilities_sum_to_one = link == "softmax" or (link == "logistic" and model.n_outputs == 1)
+    n_classes = max(model.n_outputs, 2)
+    y_has_every_class = np.ndim(y) == 1 and len(np.unique(y)) == n_classes
+    if probabilities_sum_to_one and y_has_every_class:
+        return "neg_log_loss"
+    return "accuracy"
 
 
 def _replayed_totals(model: Ensemble, nodes: pd.DataFrame) -> pd.DataFrame:
-    kept = ["gain"] if model.nodes.cover is None else ["cover", "gain"]
-    totals = nodes[nodes.stored_gain.notna()].groupby("feature")[kept].sum()
+    """Each feature's total gain, and total cover if the model stores any, from replayed nodes."""
+    quantities = ["gain"] if model.nodes.cover is None else ["cover", "gain"]
+    splits = nodes[nodes.stored_gain.notna()]
+    totals = splits.groupby("feature")[quantities].sum()
     return totals.reindex(model.feature_names, fill_value=0).add_prefix("total_")

@@ -18,14 +18,17 @@ def slip(model: Ensemble) -> float:
 def of_margins(model: Ensemble, margin: Array) -> Array:
     """How far the library's own margins can be off, for each output."""
     intercept = _finite(model.intercept)
-    trees_per_output = model.n_trees * model.nodes.value.shape[1] / model.n_outputs
+    outputs_per_tree = model.nodes.value.shape[1]
+    trees_per_output = model.n_trees * outputs_per_tree / model.n_outputs
     largest_sum = np.abs(_finite(margin) - intercept).max(axis=0)
     of_trees = trees_per_output * largest_sum
 
     # The intercept is a logarithm, or else exact unless a round has several trees.
     parallel_trees = trees_per_output / (model.rounds or 1)
     size = np.abs(intercept)
-    of_intercept = 4 * np.clip(size, 1, 100) + (parallel_trees - 1) * size
+    of_logarithm = 4 * np.clip(size, 1, 100)
+    of_parallel_trees = (parallel_trees - 1) * size
+    of_intercept = of_logarithm + of_parallel_trees
     if model.response.link == "logistic":  # it may be stored as a probability close to 1
         of_intercept += 4 * np.exp(np.minimum(intercept, 20))
     return slip(model) * (of_trees + of_intercept)
@@ -46,6 +49,7 @@ def of_scores(model: Ensemble, margin: Array, largest_importance: float) -> floa
 
 
 def half_range(margin: Array) -> Array:
+    """For each output, half of the most that two rows' margins differ by."""
     margin = _finite(margin)
     return (margin.max(axis=0) - margin.min(axis=0)) / 2
 
@@ -53,11 +57,15 @@ def half_range(margin: Array) -> Array:
 def widest_tree(model: Ensemble) -> Array:
     """For each output, half of the most that one tree's leaves differ by."""
     nodes = model.nodes
-    values = np.where(nodes.is_leaf[:, None], model.leaf_values, np.nan)
-    spans = np.fmax.reduceat(values, nodes.roots) - np.fmin.reduceat(values, nodes.roots)
-    outputs = model.tree_output[:, None] + np.arange(spans.shape[1])
+    leaf_values = np.where(nodes.is_leaf[:, None], model.leaf_values, np.nan)
+    # A tree's nodes run from its root to the next root. fmax and fmin pass over the NaNs.
+    highest = np.fmax.reduceat(leaf_values, nodes.roots)
+    lowest = np.fmin.reduceat(leaf_values, nodes.roots)
+    half_spans = (highest - lowest) / 2  # (trees, outputs of one tree)
+
     widest = np.zeros(model.n_outputs)
-    np.maximum.at(widest, outputs, spans / 2)
+    for offset in range(half_spans.shape[1]):
+        np.maximum.at(widest, model.tree_output + offset, half_spans[:, offset])
     return widest
 
 

@@ -56,16 +56,22 @@ def verify(
     model = load(source)
     checks = Checks(model, answers_for(source, model))
     checks.importances()
-    if X is not None and model.cannot_predict:
-        checks.attempt("margin", lambda: predict_margin(model, X))
-    elif X is not None:
-        margin = predict_margin(model, X).reshape(-1, model.n_outputs)
-        checks.margins(X, margin)
-        checks.shap_values(X, margin)
-        if y is not None:
-            y = per_row(y, X, "y")
-            checks.permutation(X, y, margin)
-            checks.replay(X, y, sample_weight=sample_weight, params=params)
-    columns = ["difference", "agrees", "reason"]
-    table = pd.DataFrame.from_dict(checks.rows, orient="index", columns=columns)
-    return table.astype({"agrees": "boolean"})
+    if X is not None:
+        _check_on_data(checks, X, y, sample_weight, params)
+    return checks.table()
+
+
+def _check_on_data(
+    checks: Checks, X: Any, y: Any, sample_weight: Any, params: Mapping[str, Any] | None
+) -> None:
+    model = checks.model
+    if model.cannot_predict:
+        checks.attempt("margin", lambda: predict_margin(model, X))  # to record why not
+        return
+    margin = predict_margin(model, X).reshape(-1, model.n_outputs)
+    checks.margins(X, margin)
+    checks.shap_values(X, margin)
+    if y is not None:
+        y = per_row(y, X, "y")
+        checks.permutation(X, y, margin)
+        checks.replay(X, y, sample_weight=sample_weight, params=params)

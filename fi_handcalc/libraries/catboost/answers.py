@@ -75,12 +75,13 @@ class CatBoostAnswers(Answers):
             booster = self._reloaded(lambda path: self.booster.save_model(path, "json"), "json")
         values = booster.get_feature_importance(self._pool(X), type="ShapValues")
         values = outputs_last(values, len(values), self.positions[-1] + 1)
+        values = values[:, [*self.positions, -1]]  # the model's features, and the base value
         trained = self.model.intercept > -np.inf  # it leaves out a class that it never saw
         if values.shape[2] != trained.sum():
             raise CannotCompare("CatBoost explains only the first output of this loss")
         result = np.zeros((len(values), len(self.positions) + 1, len(trained)))
-        result[..., trained] = values[:, [*self.positions, -1]]
-        result[:, -1, ~trained] = -np.inf
+        result[:, :, trained] = values
+        result[:, -1, ~trained] = -np.inf  # the base value of such a class
         return result
 
     def as_explained(self, leaves_reached: Callable[[], Array]) -> Ensemble:
@@ -88,7 +89,8 @@ class CatBoostAnswers(Answers):
         if nodes.rows is None:
             return self.model
         without_weight = nodes.value[nodes.rows == 0]
-        if not (np.abs(without_weight).sum(axis=1) >= 1e-9).any():
+        has_a_value = np.abs(without_weight).sum(axis=1) >= 1e-9
+        if not has_a_value.any():
             return self.model
         self.notes["shap_values"] = (
             "both with the rows of X added to the leaves' weights, as CatBoost does when a leaf "

@@ -23,8 +23,9 @@ def answers_for(source: Any, model: Ensemble) -> Answers:
 class LightGBMAnswers(Answers):
     def __init__(self, source: Any, model: Ensemble) -> None:
         super().__init__(source, model)
-        self.divisor = (model.rounds or 1) if model.averaged else 1
+        self.divisor = 1
         if model.averaged:
+            self.divisor = model.rounds or 1
             note = "forest mode: LightGBM's sum over trees, divided by the rounds as predict does"
             self.notes = dict.fromkeys(("margin", "shap_values"), note)
 
@@ -55,5 +56,6 @@ class LightGBMAnswers(Answers):
     def shap(self, X: Any) -> Array:
         X = aligned(self.model, X)
         values = self.booster.predict(X, pred_contrib=True)
-        values = sparse.hstack(values) if isinstance(values, list) else values
+        if isinstance(values, list):  # for sparse data, a matrix for each class
+            values = sparse.hstack(values)
         return outputs_last(values, X.shape[0], X.shape[1]) / self.divisor

@@ -49,8 +49,10 @@ class XGBoostAnswers(Answers):
         note = "XGBoost given the categories' codes, as it can misread non-ASCII labels"
         self.notes |= dict.fromkeys(("margin", "shap_values", "permutation_importance"), note)
         codes = self.model.intake.encode_labels(X)
-        columns = [codes.get(i, column.array) for i, (_, column) in enumerate(X.items())]
-        return pd.DataFrame(dict(enumerate(columns))).to_numpy(float, na_value=np.nan)
+        columns = {}
+        for position, (_, column) in enumerate(X.items()):
+            columns[position] = codes.get(position, column.array)
+        return pd.DataFrame(columns).to_numpy(float, na_value=np.nan)
 
     def _predict(self, X: Any, rounds: int, start: Array | None, **how: bool) -> Array:
         import xgboost
@@ -66,8 +68,9 @@ class XGBoostAnswers(Answers):
     # few digits. So it is asked for the two apart: the trees starting from 0, and the intercept.
 
     def _zeros(self, X: Any) -> Array:
-        shape = (X.shape[0], self.model.n_outputs)
-        return np.zeros(shape if self.model.n_outputs > 1 else shape[0])
+        if self.model.n_outputs == 1:
+            return np.zeros(X.shape[0])
+        return np.zeros((X.shape[0], self.model.n_outputs))
 
     def _intercept(self, X: Any) -> Array:
         """What the first round's margins lose when they start from 0."""
