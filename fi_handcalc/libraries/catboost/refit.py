@@ -22,16 +22,21 @@ def settings(estimator: Any, names: list[str] | None) -> dict[str, Any]:
     found = without(estimator.get_params(deep=False), (*THREADS, *LOGS, "save_snapshot"))
     if estimator.is_fitted():
         found |= _special_columns(estimator, names)
-        used = estimator.get_all_params()
-        validated = "validation" in str(list(estimator.get_evals_result() or ()))
-        if validated or estimator.tree_count_ != used.get("iterations"):
-            found = without(found, (*_ROUNDS, *_STOPPING, "best_model_min_trees", "eta"))
+        found = without(found, _STOPPING)
+        if _may_have_stopped_early(estimator):
+            found = without(found, (*_ROUNDS, "best_model_min_trees", "eta"))
             found["iterations"] = estimator.tree_count_
             # Left to itself, CatBoost would choose these two anew for the smaller number of rounds.
+            used = estimator.get_all_params()
             for name in ("learning_rate", "leaf_estimation_iterations"):
                 found[name] = used.get(name)
-        found = without(found, _STOPPING)
     return found | {"thread_count": 1, "logging_level": "Silent", "allow_writing_files": False}
+
+
+def _may_have_stopped_early(fitted: Any) -> bool:
+    scored_sets = fitted.get_evals_result() or ()  # "learn", "validation", "validation_1", ...
+    was_validated = any("validation" in name for name in scored_sets)
+    return was_validated or fitted.tree_count_ != fitted.get_all_params().get("iterations")
 
 
 def _special_columns(fitted: Any, names: list[str] | None) -> dict[str, list[int]]:
@@ -41,7 +46,11 @@ def _special_columns(fitted: Any, names: list[str] | None) -> dict[str, list[int
         "text_features": fitted.get_text_feature_indices(),
         "embedding_features": fitted.get_embedding_feature_indices(),
     }
-    return {kind: moved(old, fitted.feature_names_, names) for kind, old in kinds.items() if old}
+    found = {}
+    for kind, old_positions in kinds.items():
+        if old_positions:
+            found[kind] = moved(old_positions, fitted.feature_names_, names)
+    return found
 
 
 def fit_options(estimator: Any, X: Any) -> dict[str, Any]:
@@ -51,8 +60,9 @@ def fit_options(estimator: Any, X: Any) -> dict[str, Any]:
 def trained_on(estimator: Any, names: list[str]) -> list[str]:
     if not estimator.is_fitted():
         return []
-    own = list(estimator.feature_names_)
-    return [] if own == [str(i) for i in range(len(own))] else own  # an array has no names
+    stored = list(estimator.feature_names_)
+    only_numbered = stored == [str(i) for i in range(len(stored))]  # an array has no names
+    return [] if only_numbered else stored
 
 
 def needs_validation(estimator: Any) -> bool:
@@ -65,16 +75,20 @@ def fit_until_best(estimator: Any, train: Rows, validation: Rows, **options: Any
 
     given = estimator.get_params()
     special = {kind: given.get(kind) for kind in ("cat_features", "text_features")}
-    pools = [Pool(X, y, weight=weight, **special) for X, y, weight in (train, validation)]
-    estimator.fit(pools[0], eval_set=pools[1], **options)
+
+    def as_pool(rows: Rows) -> Pool:
+        X, y, weight = rows
+        return Pool(X, y, weight=weight, **special)
+
+    estimator.fit(as_pool(train), eval_set=as_pool(validation), **options)
 
 
 def class_weights(fitted: Any, y: Array) -> Array:
     weight = np.ones(len(y))
     # However they were asked for, a fitted model lists them in the order of its classes.
     listed = fitted.get_all_params().get("class_weights") or ()
-    for label, own in zip(fitted.classes_, listed, strict=False):
-        weight[y == label] = own
+    for label, class_weight in zip(fitted.classes_, listed, strict=False):
+        weight[y == label] = class_weight
     return weight
 
 

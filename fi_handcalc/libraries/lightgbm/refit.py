@@ -51,13 +51,20 @@ def fit_options(estimator: Any, X: Any) -> dict[str, Any]:
         return {"categorical_feature": told}
     names = [str(name) for name in X.columns]
     told = moved(told, trained_on(estimator, names), names)
-    by_dtype = [i for i, dtype in enumerate(X.dtypes) if isinstance(dtype, pd.CategoricalDtype)]
-    if set(told) <= set(by_dtype) and not any(X.dtypes.iloc[i].ordered for i in told):
+    if all(_is_unordered_category(X, position) for position in told):
         return {}  # it finds these by itself
     return {"categorical_feature": told}
 
 
+def _is_unordered_category(X: pd.DataFrame, position: int) -> bool:
+    if position not in range(X.shape[1]):  # the model may have had more columns
+        return False
+    dtype = X.dtypes.iloc[position]
+    return isinstance(dtype, pd.CategoricalDtype) and not dtype.ordered
+
+
 def trained_on(estimator: Any, names: list[str]) -> list[str]:
+    # LightGBM stores a name with underscores in place of its spaces.
     spelling = {name.replace(" ", "_"): name for name in names}
     return [spelling.get(name, name) for name in getattr(estimator, "feature_name_", ())]
 
@@ -86,16 +93,24 @@ def class_weights(fitted: Any, y: Array) -> Array:
     if len(fitted.classes_) == 2:
         if any(is_on(given.get(name)) for name in _UNBALANCED):
             weight *= compute_sample_weight("balanced", y)
-        weight *= np.where(y == fitted.classes_[1], float(given.get("scale_pos_weight") or 1), 1)
+        positive_weight = float(given.get("scale_pos_weight") or 1)
+        weight *= np.where(y == fitted.classes_[1], positive_weight, 1)
     return weight
 
 
 def categorical(estimator: Any, names: list[str], options: dict[str, Any]) -> set[int]:
-    given, found = estimator.get_params() | options, set()
+    given = estimator.get_params() | options
+    found = set()
     for setting in _CATEGORICAL:
-        listed = given.get(setting)
-        if isinstance(listed, str):  # "0,2" or "name:a,b"
-            listed = [int(c) if c.isdigit() else c for c in listed.removeprefix("name:").split(",")]
-        if listed is not None:
-            found |= positions(listed, names)
+        columns = given.get(setting)
+        if isinstance(columns, str):
+            columns = _columns_in(columns)
+        if columns is not None:
+            found |= positions(columns, names)
     return found
+
+
+def _columns_in(text: str) -> list[int | str]:
+    """The positions in "0,2", or the names in "name:a,b"."""
+    parts = text.removeprefix("name:").split(",")
+    return [int(part) if part.isdigit() else part for part in parts]

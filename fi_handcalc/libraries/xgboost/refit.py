@@ -24,18 +24,21 @@ _NOT_ABOUT_SIZE = (
 
 def settings(estimator: Any, names: list[str] | None) -> dict[str, Any]:
     found = without(estimator.get_params(deep=False), THREADS + LOGS)
-    if _was_restored(estimator) and _lacks_settings(estimator, found):
+    restored = _was_restored(estimator)
+    if restored and _lacks_settings(estimator, found):
         raise HandCalcError(
             "This XGBoost model was restored with load_model, which brings back its trees but not "
             "the settings that grew them, so it cannot be trained again. Pass an estimator with "
             f"those settings, as in {type(estimator).__name__}(n_estimators=..., max_depth=...)."
         )
-    if _was_restored(estimator) and not found.get("disable_default_eval_metric"):
+    if restored and not found.get("disable_default_eval_metric"):
         found["base_score"] = None  # load_model put in what was worked out from the old rows
     if hasattr(estimator, "best_iteration"):
         found["n_estimators"] = estimator.best_iteration + 1
         found["early_stopping_rounds"] = None
-        found["callbacks"] = [c for c in found["callbacks"] or () if not _stops_early(c)] or None
+        callbacks = found["callbacks"] or ()
+        others = [callback for callback in callbacks if not _stops_early(callback)]
+        found["callbacks"] = others or None
     return found | {"n_jobs": 1, "verbosity": 0}
 
 
@@ -48,7 +51,8 @@ def _was_restored(estimator: Any) -> bool:
 
 def _lacks_settings(restored: Any, found: dict[str, Any]) -> bool:
     """Whether the constructor was told nothing about the trees, or another number of them."""
-    if all(value is None for value in without(found, _RESTORED + _NOT_ABOUT_SIZE).values()):
+    about_trees = without(found, _RESTORED + _NOT_ABOUT_SIZE)
+    if all(value is None for value in about_trees.values()):
         return True
     rounds = restored.get_booster().num_boosted_rounds()
     return not hasattr(restored, "best_iteration") and rounds != restored.get_num_boosting_rounds()
@@ -69,9 +73,9 @@ def trained_on(estimator: Any, names: list[str]) -> list[str]:
 
 
 def needs_validation(estimator: Any) -> bool:
-    return bool(estimator.early_stopping_rounds) or any(
-        _stops_early(callback) for callback in estimator.callbacks or ()
-    )
+    if estimator.early_stopping_rounds:
+        return True
+    return any(_stops_early(callback) for callback in estimator.callbacks or ())
 
 
 def fit_until_best(estimator: Any, train: Rows, validation: Rows, **options: Any) -> None:
