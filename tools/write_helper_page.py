@@ -5,7 +5,10 @@ A learner's copy and the site hold no source files to link to, so the page quote
 
 import inspect
 from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
+from textwrap import dedent
+from typing import Any
 
 PAGE = Path(__file__).parents[1] / "docs" / "helper.md"
 OPENING = """# The helper's own lines
@@ -34,11 +37,21 @@ QUOTED = {
         {"methods.shap": "branch_shares base_value"},
     ),
     "08": (
-        "The loop, and scikit-learn's shuffles.",
+        "The loop, and scikit-learn's shuffles. It gives every column the same seed, and each "
+        "repeat shuffles the already shuffled column.",
         {"methods.permutation": "falls_by_predicting shuffles"},
     ),
     "10": ("Drop, retrain and subtract.", {"methods.drop_column": "costs_of_dropping"}),
 }
+
+
+def quoted(function: Any) -> str:
+    """A function's source, with only the first paragraph of its docstring."""
+    source = dedent(inspect.getsource(function))
+    if not function.__doc__:
+        return source
+    signature, docstring, body = source.split('"""', 2)
+    return '"""'.join([signature, docstring.partition("\n\n")[0], body])
 
 
 def page() -> str:
@@ -47,7 +60,7 @@ def page() -> str:
         parts.append(f"## Lesson {lesson}\n\n{what}\n")
         for name, functions in modules.items():
             module = import_module(f"fi_handcalc.{name}")
-            sources = [inspect.getsource(getattr(module, each)) for each in functions.split()]
+            sources = [quoted(attrgetter(each)(module)) for each in functions.split()]
             code = "\n\n".join(sources)
             parts.append(f"```python\n# fi_handcalc/{name.replace('.', '/')}.py\n{code}```\n")
     return "\n".join(parts)
