@@ -4,7 +4,18 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ..teaching.pictures import BLACK, BLUE, GREEN, GREY, ORANGE, Picture, figure, labels, show
+from ..teaching.pictures import (
+    BLACK,
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    Picture,
+    figure,
+    labels,
+    show,
+    stacked_rows,
+)
 from .words import listed, number
 
 if TYPE_CHECKING:
@@ -36,21 +47,20 @@ def cost_chart(report: "Report", top: int) -> Picture:
         scale, label = 100 / abs(report.cv_score), f"rise in {words.name} when dropped (%)"
 
     names = labels(rows.index)
-    most_lines = max(name.count("\n") + 1 for name in names)
-    fig, ax = figure(size=(8, 1.9 + (0.12 + 0.2 * most_lines) * len(rows)))
+    rows["place"], height = stacked_rows(names, least=0.32)
+    fig, ax = figure(size=(8, 1.9 + height))
     for kind, (shade, marker) in _STYLES.items():
-        places = [i for i, own in enumerate(rows["kind"]) if own == kind]
-        if places:
-            own = rows.iloc[places]
+        own = rows[rows["kind"] == kind]
+        if len(own):
+            places = own["place"]
             ax.hlines(places, scale * own["cost_low"], scale * own["cost_high"], shade, lw=2.5)
             ax.plot(scale * own["cost"], places, marker, color=shade, markersize=8, label=kind)
     ax.axvline(0, color="lightgrey", zorder=0)
-    ax.set_yticks(range(len(rows)), names)
-    ax.set(xlabel=label, ylim=(len(rows) - 0.4, -0.6))
+    ax.set_yticks(rows["place"], names)
+    ax.set(xlabel=label, ylim=(height, 0))
     ax.xaxis.set_major_formatter("{x:z,.10g}")
-    fig.legend(
-        loc="outside lower center", ncols=5, frameon=False, handletextpad=0.1, columnspacing=1
-    )
+    close = {"handlelength": 1.2, "handletextpad": 0.2, "columnspacing": 1}
+    fig.legend(loc="outside lower center", ncols=5, frameon=False, fontsize=12, **close)
 
     title = "What it costs to drop each feature and retrain"
     n_shown = (rows["kind"] != "related features together").sum()

@@ -13,12 +13,14 @@ from itertools import cycle
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontEntry
 from matplotlib.text import Text
 
 from ..errors import HandCalcError
+from ..model.nodes import Array
 from ..translation.prose import width
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
@@ -69,6 +71,17 @@ def labels(names: Iterable[Any]) -> list[str]:
         seen[label] += 1
         result.append(label if seen[label] == 1 else f"{label} ({seen[label]})")
     return result
+
+
+def row_height(label: str, least: float) -> float:
+    """The inches that a chart's row needs for the lines of its label."""
+    return max(least, 0.12 + 0.2 * (label.count("\n") + 1))
+
+
+def stacked_rows(names: list[str], least: float) -> tuple[Array, float]:
+    """The middle of each label's row, in inches from the top, and the height of them all."""
+    heights = np.array([row_height(name, least) for name in names])
+    return heights.cumsum() - heights / 2, heights.sum()
 
 
 def colour(feature: Any) -> str:

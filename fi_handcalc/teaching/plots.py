@@ -4,7 +4,19 @@ import numpy as np
 import pandas as pd
 
 from ..translation.catalogues import say
-from .pictures import BLACK, Picture, colours, figure, labels, show, wrapped
+from .pictures import (
+    BLACK,
+    Picture,
+    colours,
+    figure,
+    labels,
+    row_height,
+    show,
+    stacked_rows,
+    wrapped,
+)
+
+BAR_ROW = 0.42  # inches
 
 
 def ranking(importance: pd.Series) -> str:
@@ -69,10 +81,10 @@ def bars(
     """
     table = _leading(pd.DataFrame(table), top)
     names = labels(table.index)
-    fig, axes = figure(table.shape[1], size=_size(names, 0.42), sharey=True, squeeze=False)
-    places = np.arange(len(table))
+    places, height = stacked_rows(names, least=BAR_ROW)
+    fig, axes = figure(table.shape[1], size=(8, 1.35 + height), sharey=True, squeeze=False)
     for ax, (measure, values) in zip(axes[0], table.items(), strict=True):
-        drawn = ax.barh(places, values, color=colours(table.index))
+        drawn = ax.barh(places, values, height=0.8 * BAR_ROW, color=colours(table.index))
         largest = np.nanmax(np.abs(table if one_scale else values)) or 1
         decimals = 0 if (values % 1 == 0).all() else max(0, 2 - int(np.floor(np.log10(largest))))
         texts = ax.bar_label(drawn, [""] * len(values), padding=3, fontsize=12)
@@ -123,7 +135,8 @@ def rank_chart(
     ranks = table.rank(ascending=False, method="min", na_option="bottom").loc[shown.index]
     heights = shown.rank(ascending=False, method="first", na_option="bottom")  # ties stand apart
     names = labels(shown.index)
-    fig, ax = figure(size=_size(names, 0.48))
+    tallest = max(row_height(name, least=0.48) for name in names)  # any name may take any row
+    fig, ax = figure(size=(8, 1.35 + tallest * len(names)))
     steps = np.arange(table.shape[1])
     for (name, height), shade in zip(heights.iterrows(), colours(shown.index), strict=True):
         ax.plot(steps, height, "o-", color=shade, linewidth=3, markersize=21, clip_on=False)
@@ -148,12 +161,6 @@ def _leading(table: pd.DataFrame, top: int) -> pd.DataFrame:
     """The `top` rows by their mean rank, in the table's own order."""
     mean_rank = table.rank(ascending=False, na_option="bottom").mean(axis=1)
     return table[mean_rank.rank(method="first") <= top]
-
-
-def _size(names: list[str], row_height: float) -> tuple[float, float]:
-    """Inches enough for a row for each name, however many lines the names take."""
-    lines = max(name.count("\n") + 1 for name in names)
-    return 8, 1.35 + max(row_height, 0.28 * lines) * len(names)
 
 
 def _heading(measure: object, table: pd.DataFrame) -> str:
