@@ -35,6 +35,7 @@ def draw_tree(
     row: Any = None,
     shares: Mapping[int, float] | None = None,
     notes: Collection[str] = NOTES,
+    child_numbers: bool = True,
     max_depth: int = 4,
     title: str | None = None,
     alt: str | None = None,
@@ -53,6 +54,8 @@ def draw_tree(
         For a row that is divided between branches, the part of it that reaches each node number.
     notes
         What to write in each node, among "rows", "cover" and "gain".
+    child_numbers
+        Whether a LightGBM leaf also shows the negative number by which its dump points to it.
     max_depth
         How far down to draw.
     title
@@ -75,7 +78,14 @@ def draw_tree(
     <Figure: Tree 0 of the model>
     """
     dot = tree_dot(
-        load(model), tree, row=row, shares=shares, notes=notes, max_depth=max_depth, title=title
+        load(model),
+        tree,
+        row=row,
+        shares=shares,
+        notes=notes,
+        child_numbers=child_numbers,
+        max_depth=max_depth,
+        title=title,
     )
     return Picture(render(dot), described(title, alt) or f"Tree {tree} of the model")
 
@@ -110,6 +120,7 @@ def tree_dot(
     row: Any = None,
     shares: Mapping[int, float] | None = None,
     notes: Collection[str] = NOTES,
+    child_numbers: bool = True,
     max_depth: int = 4,
     title: str | None = None,
 ) -> str:
@@ -136,7 +147,10 @@ def tree_dot(
         fill = "white"
         if nodes.left[node] >= 0:
             fill = colour(model.input_names[nodes.input[node]]) + "40"
-        lines = _lines(model, node, notes, nodes.depth[node] == max_depth)
+        name = LIBRARIES[model.library].node_name(nodes, node)
+        if not child_numbers:
+            name = name.partition(" (child")[0]
+        lines = [name, *_lines(model, node, notes, nodes.depth[node] == max_depth)]
         if share_of[node]:
             share = say("share {share:.0%}", share=share_of[node])
             lines.append(f'<font color="{RED}"><b>{share}</b></font>')
@@ -176,7 +190,7 @@ def _lines(model: Ensemble, node: int, notes: Collection[str], cut_off: bool) ->
     else:
         sign = model.comparison.replace("<=", "≤")
         headline = f"{model.input_names[nodes.input[node]]} {sign} {nodes.threshold[node]:z.6g}"
-    lines = [LIBRARIES[model.library].node_name(nodes, node), f"<b>{_text(headline)}</b>"]
+    lines = [f"<b>{_text(headline)}</b>"]
     stored = {"rows": nodes.rows, "cover": nodes.cover, "gain": nodes.gain}
     captions = {"rows": say("rows"), "cover": say("cover"), "gain": say("gain")}
     for name, amounts in stored.items():

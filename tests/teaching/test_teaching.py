@@ -14,7 +14,7 @@ from models import data, estimator, every_library, fitted
 
 import fi_handcalc as fi
 from fi_handcalc.teaching import bars, check, claim, draw_tree, rank_chart, ranking
-from fi_handcalc.teaching.pictures import labels
+from fi_handcalc.teaching.pictures import labels, stacked_rows
 from fi_handcalc.teaching.trees import render, tree_dot
 
 
@@ -72,6 +72,13 @@ def test_a_rows_path_is_highlighted(library):
     assert draw_tree(model, row=X[:1]).png.startswith(b"\x89PNG")
 
 
+def test_a_lightgbm_leaf_shows_its_child_number_unless_told_not_to():
+    model = fi.load(fitted("lightgbm")[0])
+    assert "L0 (child −1)<br/>" in tree_dot(model, 0, max_depth=10)
+    plain = tree_dot(model, 0, max_depth=10, child_numbers=False)
+    assert "L0<br/>" in plain and "child" not in plain
+
+
 @pytest.mark.parametrize("name", ['<b>"x" & y</b>', r"\N \G\n", "]", "$a_$ $\\b$", "&amp; 家賃"])
 def test_names_stay_text(name):
     X, y = data()
@@ -102,6 +109,12 @@ LONG_NAMES = [
 def test_long_names_stay_different():
     assert len(set(labels(LONG_NAMES))) == len(LONG_NAMES)
     assert [label.replace("\n", "") for label in labels(LONG_NAMES[:4])] == LONG_NAMES[:4]
+
+
+def test_a_long_label_makes_only_its_own_row_taller():
+    places, height = stacked_rows(["one\ntwo\nthree", "A", "B"], least=0.4)
+    assert places == pytest.approx([0.36, 0.92, 1.32])
+    assert height == pytest.approx(1.52)
 
 
 @pytest.mark.filterwarnings("error")  # matplotlib warns of a missing glyph or a collapsed layout
