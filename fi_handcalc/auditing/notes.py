@@ -6,7 +6,6 @@ import numpy as np
 
 from ..retraining import Problem, SmallFolds
 from ..retraining.estimators import last_step
-from ..retraining.predictions import Predictions
 from .words import ScoreWords
 
 DIFFERENT = 0.1  # the share of the predictions' variance from which two models are not the same
@@ -61,8 +60,8 @@ def _predicts_otherwise(estimator: Any, problem: Problem, small: SmallFolds) -> 
     if getattr(estimator, "n_features_in_", 0) not in (0, problem.X.shape[1]):
         return False  # LightGBM would print its complaint before raising it
     try:
-        own = Predictions(estimator, problem.take(small.rows), problem.classifies).outputs()
-        gap = np.mean((own - small.said) ** 2, axis=0).sum()
+        outputs = problem.predictions(estimator, small.sample).outputs()
+        gap = np.mean((outputs - small.whole_outputs) ** 2, axis=0).sum()
     except Exception:  # it is not fitted, or not on these columns: each library has its own error
         return False
-    return bool(gap > DIFFERENT * small.said.var(axis=0).sum())
+    return bool(gap > DIFFERENT * small.whole_variance)

@@ -7,8 +7,8 @@ import pandas as pd
 
 from ..methods.scorers import Scorer
 from ..retraining import NOTHING, Columns, Fold, Problem, Refits, SmallFolds, quietly
-from ..retraining.problem import labels
-from ..retraining.refits import fold_score
+from ..retraining.fold_scores import fold_score
+from ..retraining.inputs import row_labels
 from ..retraining.small_folds import filled
 from . import keep, misread, notes, splitting, tables
 from .findings import find, how_many_retrained
@@ -97,7 +97,7 @@ def audit(
     named, asked_for = features_of(problem, feature_groups)
     names, features = list(named), list(named.values())
     if segments is not None:
-        segments = labels(segments, problem.X, "segments")
+        segments = row_labels(segments, problem.X, "segments")
     plan = splitting.plan(problem, cv)
     association = between_features(problem, plan.folds[-1].train, features)
     related = cluster(association)
@@ -150,7 +150,7 @@ def audit(
         groups=tables.of_groups(names, related, association, found),
         segments=tables.of_segments(names, tested, found),
         by_fold=by_fold,
-        keep=[c for c, i in zip(problem.columns, problem.position, strict=True) if i not in gone],
+        keep=problem.columns_left(gone),
         margin=choice.allowance,
         allowed_percent=100 * choice.allowance / (abs(choice.full_score) or 1),
         cv_score=float(full[0]),

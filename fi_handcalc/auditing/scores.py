@@ -8,8 +8,8 @@ import pandas as pd
 from ..errors import HandCalcError
 from ..model.nodes import Array
 from ..retraining import NOTHING, Columns, Fold, Problem, Refits
+from ..retraining.fold_scores import undefined_score
 from ..retraining.predictions import Predictions
-from ..retraining.refits import undefined_score
 from ..retraining.row_scores import formula_for
 from ..retraining.tables import rows_of
 from .costs import Cost, mean_and_error, steady
@@ -37,7 +37,7 @@ class RowScores:
 
     def of_model(self, problem: Problem, model: Any, fold: Fold, dropped: Columns) -> Array:
         """The job that scores a fold's test rows."""
-        said = Predictions(model, problem.take(fold.test, dropped), problem.classifies)
+        said = problem.predictions(model, fold.test, dropped)
         return self.of_predictions(problem, said, np.arange(len(fold.test)), fold)
 
     def of_predictions(self, problem: Problem, said: Predictions, at: Array, fold: Fold) -> Array:

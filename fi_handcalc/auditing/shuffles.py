@@ -97,7 +97,7 @@ def _shuffled(
         X = problem.take(np.tile(fold.test, len(batch)), dropped)
         donor = problem.take(np.concatenate(batch), dropped)
         for i, columns in enumerate(features):
-            shuffled = with_columns_of(donor, X, problem.places(columns, dropped))
+            shuffled = with_columns_of(donor, X, problem.positions_without(dropped, columns))
             said = Predictions(model, shuffled, problem.classifies)
             for copy in range(len(batch)):
                 yield i, said, np.arange(copy * n, (copy + 1) * n)

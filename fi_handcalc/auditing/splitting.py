@@ -42,15 +42,15 @@ def plan(problem: Problem, cv: Any) -> Plan:
     positions = np.arange(len(problem.y))
     in_time = forward or problem.times is not None
     era = None
-    if problem.groups is not None:
-        bundle = problem.groups
+    if problem.row_groups is not None:
+        bundle = problem.row_groups
     elif in_time:
         bundle = _time_blocks(positions if problem.times is None else problem.times, folds)
         era = bundle // BLOCKS_IN_AN_ERA
     else:
         bundle = positions
     description = _described(problem, cv, len(folds), forward)
-    return Plan(folds, inner, bundle, era, problem.groups is None and not in_time, description)
+    return Plan(folds, inner, bundle, era, problem.row_groups is None and not in_time, description)
 
 
 def _inner_folds(problem: Problem, cv: Any, folds: list[Fold], forward: bool) -> list[Fold]:
@@ -82,10 +82,11 @@ def _time_blocks(times: Array, folds: list[Fold]) -> Array:
 
 def _described(problem: Problem, cv: Any, n_folds: int, forward: bool) -> str:
     rows = f"The {len(problem.y):,} rows"
-    if problem.groups is not None:
+    if problem.row_groups is not None:
+        n_row_groups = len(np.unique(problem.row_groups))
         text = (
             f"{rows} were split into {n_folds} folds, keeping each of "
-            f"{len(np.unique(problem.groups)):,} groups of rows together. That assumes the model "
+            f"{n_row_groups:,} groups of rows together. That assumes the model "
             "is for new groups, and that groups are independent of each other."
         )
         if problem.times is not None and not forward:

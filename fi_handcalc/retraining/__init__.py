@@ -1,9 +1,10 @@
 """Fitting again without some columns, for `drop_column_importance` and `audit`."""
 
+from .fold_scores import fold_score
 from .folds import Fold, make_folds
 from .problem import NOTHING, Columns, Problem
 from .quiet import quietly
-from .refits import Refits, fold_score
+from .refits import Refits
 from .small_folds import SmallFolds
 
 __all__ = [

@@ -1,4 +1,4 @@
-"""Make a copy of any estimator that trains as the user's model did, and is safe to refit."""
+"""What an estimator and its settings say, through any pipelines and searches around it."""
 
 import copy
 import os
@@ -10,13 +10,10 @@ import joblib
 import numpy as np
 import pandas as pd
 import sklearn
-from sklearn.base import clone, is_classifier
-from sklearn.dummy import DummyRegressor
-from sklearn.frozen import FrozenEstimator
+from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils.class_weight import compute_sample_weight
 
-from ..errors import HandCalcError
 from ..libraries import LIBRARIES, library_of
 from ..libraries.refitting import THREADS
 from ..model.nodes import Array
@@ -40,69 +37,34 @@ def chosen(estimator: Any) -> Any:
 def last_step(estimator: Any) -> Any:
     """The estimator that makes the predictions, from within any pipelines and finished searches."""
     estimator = chosen(estimator)
-    return last_step(estimator[-1]) if isinstance(estimator, Pipeline) else estimator
+    if isinstance(estimator, Pipeline):
+        return last_step(estimator[-1])
+    return estimator
 
 
-def prepared(estimator: Any, seed: int, names: list[str] | None = None) -> Any:
-    """An unfitted, silent, repeatable copy that trains on one thread."""
-    estimator = chosen(estimator)
-    if library := library_of(estimator):
-        if not hasattr(estimator, "score"):
-            raise HandCalcError(
-                f"A {type(estimator).__name__} is not a classifier or a regressor. "
-                "Pass the library's classifier or regressor."
-            )
-        return type(estimator)(**copy.deepcopy(library.refit.settings(estimator, names)))
-    _check_retrainable(estimator)
-
-    # scikit-learn's clone forgets what a fitted booster or search has learned about its own
-    # settings, and fails on CatBoost with a list among them. So these are taken out meanwhile.
-    parts: dict[str, Any] = {}
-    for name, part in sorted(estimator.get_params().items(), key=lambda item: len(item[0])):
-        inside_another = name.startswith(tuple(f"{outer}__" for outer in parts))
-        if (library_of(part) or hasattr(part, "best_params_")) and not inside_another:
-            parts[name] = part
-    hollow = copy.deepcopy(estimator)
-    for name in parts:
-        hollow.set_params(**{name: DummyRegressor()})
-    fresh = clone(hollow)
-    for name, value in fresh.get_params().items():
-        setting = name.rpartition("__")[2]
-        if setting == "random_state" and value is None:
-            fresh.set_params(**{name: seed})
-        elif setting == "n_jobs" and value:
-            fresh.set_params(**{name: 1})
-        elif setting == "verbose" and value:
-            fresh.set_params(**{name: False})
-    for name, part in parts.items():
-        fresh.set_params(**{name: prepared(part, seed)})
-    return fresh
+def parts_of(estimator: Any) -> list[Any]:
+    """The estimator and the values of all its settings, among which are any inner estimators."""
+    return [estimator, *estimator.get_params().values()]
 
 
-def _check_retrainable(estimator: Any) -> None:
+def setting_name(path: str) -> str:
+    """`get_params` lists an inner setting by its path. That of "model__n_jobs" is "n_jobs"."""
+    return path.rpartition("__")[2]
+
+
+def tunes_class_weights(estimator: Any) -> bool:
     settings = estimator.get_params()
-    for part in (estimator, *settings.values()):
-        if isinstance(part, FrozenEstimator) and hasattr(part, "predict"):
-            raise HandCalcError(
-                "A FrozenEstimator ignores fit, so it cannot be trained without a feature. "
-                "Pass the model without that wrapper."
-            )
-    tuned = str(settings.get("param_grid") or settings.get("param_distributions"))
-    if _CLASS_WEIGHT_SETTINGS.search(tuned):
-        raise HandCalcError(
-            "This search tunes the class weights, so it is not yet known how the rows should "
-            "count in the score. Fit the search first."
-        )
+    tuned = settings.get("param_grid") or settings.get("param_distributions")
+    return bool(_CLASS_WEIGHT_SETTINGS.search(str(tuned)))
 
 
 def threads_of(estimator: Any) -> int:
     """How many threads the estimator trains on. A booster takes every core unless told not to."""
     estimator = chosen(estimator)
-    settings = estimator.get_params()
-    for name, value in reversed(settings.items()):
-        if name.rpartition("__")[2] in THREADS and value:
+    for path, value in reversed(estimator.get_params().items()):  # the last step comes first
+        if setting_name(path) in THREADS and value:
             return value
-    if not any(library_of(part) for part in (estimator, *settings.values())):
+    if not any(library_of(part) for part in parts_of(estimator)):
         return 1
     limit = os.environ.get("OMP_NUM_THREADS", "")
     if limit.isdigit() and int(limit) > 0:
@@ -117,23 +79,26 @@ def training_order(estimator: Any, X: Any) -> list[int]:
     """
     if not isinstance(X, pd.DataFrame):
         return list(range(X.shape[1]))
-    estimator, names = chosen(estimator), [str(name) for name in X.columns]
+    estimator = chosen(estimator)
+    names = [str(name) for name in X.columns]
     if library := library_of(estimator):
-        known = library.refit.trained_on(estimator, names)
+        trained_on = library.refit.trained_on(estimator, names)
     else:
-        known = [str(name) for name in getattr(estimator, "feature_names_in_", ())]
-    if sorted(known) != sorted(names):
-        known = names
-    place = {name: i for i, name in enumerate(names)}
-    return [place[name] for name in known]
+        trained_on = [str(name) for name in getattr(estimator, "feature_names_in_", ())]
+    if sorted(trained_on) != sorted(names):
+        trained_on = names
+    position_of = {name: position for position, name in enumerate(names)}
+    return [position_of[name] for name in trained_on]
 
 
 def fit_options(estimator: Any, X: Any) -> dict[str, Any]:
     """What a fitted booster's `fit` was told, and has to be told again."""
     final = last_step(estimator)
-    if library := library_of(final):
-        return library.refit.fit_options(final, X if final is chosen(estimator) else None)
-    return {}
+    library = library_of(final)
+    if not library:
+        return {}
+    in_a_pipeline = final is not chosen(estimator)  # whose earlier steps may change the columns
+    return library.refit.fit_options(final, None if in_a_pipeline else X)
 
 
 def addressed(estimator: Any, options: dict[str, Any]) -> dict[str, Any]:
@@ -141,8 +106,9 @@ def addressed(estimator: Any, options: dict[str, Any]) -> dict[str, Any]:
     if sklearn.get_config()["enable_metadata_routing"]:
         return options
     if isinstance(estimator, Pipeline):
-        step, inner = estimator.steps[-1]
-        return {f"{step}__{name}": value for name, value in addressed(inner, options).items()}
+        step_name, step = estimator.steps[-1]
+        of_step = addressed(step, options)
+        return {f"{step_name}__{name}": value for name, value in of_step.items()}
     if _is_search(estimator):
         return addressed(estimator.estimator, options)
     return options
@@ -154,15 +120,16 @@ def _is_search(estimator: Any) -> bool:
 
 def refers_to_columns(estimator: Any) -> bool:
     """Whether taking a column away could shift or orphan one of the estimator's settings."""
-    settings = estimator.get_params()
-    if any(isinstance(part, Pipeline) for part in (estimator, *settings.values())):
+    if any(isinstance(part, Pipeline) for part in parts_of(estimator)):
         return True  # any step may ask for a column by name, or for some number of them
-    for name, value in settings.items():
-        setting = name.rpartition("__")[2]
-        if value is None or (isinstance(value, str) and value in ("auto", "from_dtype")):
+    for path, value in estimator.get_params().items():
+        setting = setting_name(path)
+        is_unset = value is None or (isinstance(value, str) and value in ("auto", "from_dtype"))
+        if is_unset:
             continue
         if _COLUMN_SETTINGS.search(setting):
             return True
+        # Any other collection may have an item for each column, unless it is about the classes.
         if isinstance(value, list | Mapping | np.ndarray) and not setting.startswith("class_"):
             return True
     return False
@@ -174,7 +141,9 @@ def class_weights(fitted: Any, y: Array) -> Array:
     if library := library_of(final):
         return library.refit.class_weights(final, y)
     setting = getattr(final, "class_weight", None)
-    return compute_sample_weight("balanced" if isinstance(setting, str) else setting, y)
+    if isinstance(setting, str):  # "balanced", or a forest's "balanced_subsample"
+        setting = "balanced"
+    return compute_sample_weight(setting, y)
 
 
 def classifies(estimator: Any) -> bool:

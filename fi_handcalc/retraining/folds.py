@@ -1,4 +1,4 @@
-"""Split the rows into folds, in the way that their groups or their times call for."""
+"""Split the rows into folds, in the way that their row groups or their times call for."""
 
 import copy
 from dataclasses import dataclass
@@ -20,8 +20,8 @@ class Fold:
 
 
 def by_time(problem: Problem, cv: Any) -> bool:
-    """Whether a number of folds means folds in time order. Groups, if given, come first."""
-    return isinstance(cv, Integral) and problem.times is not None and problem.groups is None
+    """Whether a number of folds means folds in time order. Row groups, if given, come first."""
+    return isinstance(cv, Integral) and problem.times is not None and problem.row_groups is None
 
 
 def make_folds(problem: Problem, cv: Any, rows: Array | None = None) -> list[Fold]:
@@ -32,8 +32,8 @@ def make_folds(problem: Problem, cv: Any, rows: Array | None = None) -> list[Fol
         if problem.times is not None and by_time(problem, cv):
             splits = _in_time_order(problem.times[rows], cv)
         else:
-            groups = None if problem.groups is None else problem.groups[rows]
-            splits = _splitter(problem, cv).split(problem.take(rows), problem.y[rows], groups)
+            row_groups = None if problem.row_groups is None else problem.row_groups[rows]
+            splits = _splitter(problem, cv).split(problem.take(rows), problem.y[rows], row_groups)
         folds = [Fold(rows[train], rows[test]) for train, test in splits]
     except (ValueError, TypeError, IndexError) as error:
         raise HandCalcError(
@@ -51,10 +51,11 @@ def _in_time_order(times: Array, n_folds: int) -> list[tuple[Array, Array]]:
     if len(moments) <= n_folds:
         raise ValueError(f"they are folded in time order, and have only {len(moments)} dates")
     in_order = np.argsort(times, kind="stable")
+    sorted_times = times[in_order]
     splits = []
     for past, coming in model_selection.TimeSeriesSplit(n_folds).split(moments):
-        train = in_order[np.isin(times[in_order], moments[past])]
-        test = in_order[np.isin(times[in_order], moments[coming])]
+        train = in_order[np.isin(sorted_times, moments[past])]
+        test = in_order[np.isin(sorted_times, moments[coming])]
         splits.append((train, test))
     return splits
 
@@ -62,19 +63,20 @@ def _in_time_order(times: Array, n_folds: int) -> list[tuple[Array, Array]]:
 def _splitter(problem: Problem, cv: Any) -> Any:
     if not isinstance(cv, Integral):
         return copy.deepcopy(model_selection.check_cv(cv))  # splitting can advance its seed
-    plain, grouped = model_selection.KFold, model_selection.GroupKFold
-    if problem.classes is not None:
-        plain, grouped = model_selection.StratifiedKFold, model_selection.StratifiedGroupKFold
-    kind = plain if problem.groups is None else grouped
+    stratified = problem.classes is not None
+    if problem.row_groups is None:
+        kind = model_selection.StratifiedKFold if stratified else model_selection.KFold
+    else:
+        kind = model_selection.StratifiedGroupKFold if stratified else model_selection.GroupKFold
     return kind(cv, shuffle=True, random_state=problem.seed)
 
 
 def checked_folds(problem: Problem, folds: list[Fold]) -> list[Fold]:
     if not folds or any(len(fold.train) < 2 or len(fold.test) == 0 for fold in folds):
         raise HandCalcError("There are too few rows for the folds. Pass more, or lower `cv`.")
-    groups = problem.groups
+    row_groups = problem.row_groups
     for fold in folds:
-        if groups is not None and np.isin(groups[fold.test], groups[fold.train]).any():
+        if row_groups is not None and np.isin(row_groups[fold.test], row_groups[fold.train]).any():
             raise HandCalcError(
                 "`cv` puts rows of one group on both sides of a split. "
                 "Pass a number of folds or a splitter such as GroupKFold, or omit `groups`."

@@ -11,7 +11,10 @@ _METHODS = ("predict", "predict_proba", "decision_function")
 
 
 class Predictions:
-    """It passes for the model with scikit-learn's scorers, but takes row positions for X."""
+    """It passes for the model with scikit-learn's scorers, but takes places in `X` for data.
+
+    So `predictions.predict([0, 2])` is what the model predicts for the first and third row of `X`.
+    """
 
     def __init__(self, model: Any, X: Any, classifies: bool) -> None:
         self.model, self.X, self.classifies = model, X, classifies
@@ -29,40 +32,48 @@ class Predictions:
         if name not in _METHODS or not hasattr(self.model, name):
             raise AttributeError(name)
 
-        def for_rows(rows: Array) -> Array:
+        def at_places(places: Array) -> Array:
             if name not in self._known:
                 self._known[name] = self._ask(name)
-            return self._known[name][rows]
+            return self._known[name][places]
 
-        for_rows.__name__ = name  # scikit-learn tells the kinds of output apart by this
-        return for_rows
+        at_places.__name__ = name  # scikit-learn tells the kinds of output apart by this
+        return at_places
 
     def _ask(self, method: str) -> Array:
         answer = getattr(self.model, method)(self.X)
         if isinstance(answer, list) and method == "predict_proba":  # a table for each label
-            labels = zip(answer, self.model.classes_, strict=True)
-            return np.column_stack([chances @ (own == 1) for chances, own in labels])
+            chances_of_one = []
+            for chances, classes in zip(answer, self.model.classes_, strict=True):
+                chances_of_one.append(chances @ (classes == 1))  # 0 if it never saw a 1
+            return np.column_stack(chances_of_one)
         return np.asarray(answer)
 
-    def outputs(self, rows: Any = slice(None)) -> Array:
+    def outputs(self, places: Any = slice(None)) -> Array:
         """The finest thing that the model says about each row, as (rows, outputs).
 
         For a classifier that is a column for each class in sorted order, or for each label.
         """
         if not self.classifies:
-            values = self.predict(rows)
+            values = self.predict(places)
             return values.reshape(len(values), -1).astype(float)
-        if hasattr(self.model, "predict_proba"):
-            values = self.predict_proba(rows)
-        elif hasattr(self.model, "decision_function"):
-            values = self.decision_function(rows)
-            if values.ndim == 1:
-                values = np.column_stack([-values, values])
-        else:
-            values = self.predict(rows)
-            if values.ndim == 1:
-                values = values[:, None] == np.asarray(self.model.classes_)
+        values = self._for_each_class(places)
         classes = self.model.classes_
-        if len(classes) == values.shape[1] and np.ndim(classes[0]) == 0:
+        columns_are_classes = len(classes) == values.shape[1] and np.ndim(classes[0]) == 0
+        if columns_are_classes:
             values = values[:, np.argsort(classes)]
         return values.astype(float)
+
+    def _for_each_class(self, places: Any) -> Array:
+        """Probabilities if the model has them, or else margins, or else its choice as 0 or 1."""
+        if hasattr(self.model, "predict_proba"):
+            return self.predict_proba(places)
+        if hasattr(self.model, "decision_function"):
+            margin = self.decision_function(places)
+            if margin.ndim == 1:  # it is for the second of two classes
+                return np.column_stack([-margin, margin])
+            return margin
+        predicted = self.predict(places)
+        if predicted.ndim == 1:
+            return predicted[:, None] == np.asarray(self.model.classes_)
+        return predicted

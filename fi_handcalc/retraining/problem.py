@@ -1,23 +1,19 @@
 """One estimator, data set and score, checked once and then shared by every fit."""
 
 import copy
-from numbers import Integral
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import sklearn
 from sklearn.dummy import DummyClassifier, DummyRegressor
-from sklearn.pipeline import Pipeline
 
 from ..errors import HandCalcError
-from ..libraries import library_of
 from ..methods.feature_groups import resolve_groups
-from ..methods.scorers import Scorer
-from ..methods.seeds import random_source
 from ..model.data import checked, per_row, row_weights
 from ..model.nodes import Array
-from . import estimators, tables
+from . import estimators, inputs, tables
+from .copies import fresh_copy
+from .predictions import Predictions
 
 Columns = frozenset[int]  # positions in `Problem.X`
 NOTHING: Columns = frozenset()
@@ -27,7 +23,11 @@ _OF_PROBABILITIES = ("neg_log_loss", "neg_brier_score")
 
 
 class Problem:
-    """`X` has its columns in the order that the model knows, and `columns` in the user's."""
+    """What every fit starts from. Rows are named by their positions in `X`.
+
+    `X` and `names` have the columns in the order that the model knows. `user_columns` has them in
+    the user's order, and `position` says where each of those is in `X`.
+    """
 
     def __init__(
         self,
@@ -40,100 +40,87 @@ class Problem:
         sample_weight: Any = None,
         random_state: Any = None,
     ) -> None:
-        if isinstance(estimator, type) or not all(
-            hasattr(estimator, method) for method in ("fit", "get_params")
-        ):
-            raise HandCalcError(
-                f"A {type(estimator).__name__} cannot be retrained. "
-                "Pass a scikit-learn estimator, such as LGBMClassifier()."
-            )
+        inputs.check_estimator(estimator)
         X = checked(X)
         if X.shape[1] == 0:
             raise HandCalcError("The data has no columns. Pass at least one.")
-        self.columns = list(getattr(X, "columns", (f"f{i}" for i in range(X.shape[1]))))
+        self.user_columns = tables.column_names(X)
         order = estimators.training_order(estimator, X)
-        self.position = np.argsort(order).tolist()  # of each of the user's columns, in `self.X`
+        self.position = np.argsort(order).tolist()
         self.X = X if order == sorted(order) else tables.columns_of(X, order)
-        self.names = [str(self.columns[i]) for i in order]
+        self.names = [str(self.user_columns[column]) for column in order]
 
         self.y = per_row(y, X, "y")
         self.weight = row_weights(sample_weight, X)
-        self.groups = None if groups is None else labels(groups, X, "groups").codes
+        self.row_groups = None if groups is None else inputs.row_labels(groups, X, "groups").codes
         self.times = tables.times_of(X)
-        self.seed = _seed(random_state)
+        self.seed = inputs.seed_from(random_state)
         self.config = sklearn.get_config()  # it is per thread, so each fit has to be handed it
 
-        self.estimator = estimators.prepared(estimator, self.seed, self.names)
+        self.estimator = fresh_copy(estimator, self.seed, self.names)
         self.threads = estimators.threads_of(estimator)
         self.fit_options = estimators.fit_options(estimator, self.X)
+        # A constant column says as little as an absent one, and leaves each setting that refers
+        # to columns with its own. So if there is such a setting, a dropped column is blanked.
         self.blanks = bool(self.fit_options) or estimators.refers_to_columns(self.estimator)
         self.classifies = estimators.classifies(self.estimator)
-        self.classes = self._checked_classes()
-        self.class_weight: Array | None = None  # for each row; known after the first fit
-        self.rounds_chosen = False
-        self.scorer = self._checked_scorer(scoring)
+        self.classes = inputs.checked_classes(self.y, self.classifies)
+        self.scorer = inputs.checked_scorer(scoring, self.estimator, self.classifies)
 
-    def _checked_classes(self) -> Array | None:
-        """The sorted classes, if y is one column of them."""
-        if not self.classifies:
-            if self.y.dtype.kind not in "fiub":
-                raise HandCalcError("y holds labels. Pass numbers, or use a classifier.")
-            return None
-        if self.y.dtype.kind == "f" and (self.y % 1).any():
-            raise HandCalcError("y holds fractions. Pass class labels, or use a regressor.")
-        classes = np.unique(self.y)
-        if len(classes) < 2:
-            raise HandCalcError(f"y has only one class, {classes[0]}. Pass rows of two or more.")
-        if self.y.ndim > 1 and classes.tolist() != [0, 1]:
-            raise HandCalcError(
-                "y has several columns of labels that are not just 0 and 1. "
-                "Pass one column at a time."
-            )
-        return classes if self.y.ndim == 1 else None
-
-    def _checked_scorer(self, scoring: Any) -> Scorer:
-        if scoring is None:
-            scoring = "neg_log_loss" if self.classifies else "neg_mean_squared_error"
-        scorer = Scorer(scoring)
-        if scorer.name == "neg_log_loss" and not hasattr(self.estimator, "predict_proba"):
-            raise HandCalcError(
-                "Log loss needs predict_proba, which this estimator lacks. "
-                "Pass another score, such as scoring='roc_auc'."
-            )
-        return scorer
+        # `Refits.fit_on_all_rows` settles these two.
+        self.class_weight: Array | None = None  # for each row
+        self.rounds_chosen = False  # whether early stopping had to be run
 
     def features(self, feature_groups: Any = None) -> dict[str, Columns]:
-        """Each feature's label and columns, in the user's order. By default, each column alone."""
-        given = resolve_groups([str(column) for column in self.columns], feature_groups)
-        return {label: frozenset(self.position[i] for i in own) for label, own in given.items()}
+        """Each feature's name and columns, in the user's order. By default, each column alone."""
+        user_names = [str(column) for column in self.user_columns]
+        features = {}
+        for name, user_positions in resolve_groups(user_names, feature_groups).items():
+            features[name] = frozenset(self.position[i] for i in user_positions)
+        return features
+
+    def columns_left(self, dropped: Columns) -> list[Any]:
+        """The columns that are not dropped, by the user's names and in the user's order."""
+        pairs = zip(self.user_columns, self.position, strict=True)
+        return [name for name, position in pairs if position not in dropped]
 
     @property
     def scores_class_weights(self) -> bool:
         return self.class_weight is not None and self.scorer.name in _OF_PROBABILITIES
 
+    def sample_weight(self, rows: Array) -> Array | None:
+        """The weights that the user gave these rows, if any."""
+        return None if self.weight is None else self.weight[rows]
+
     def score_weight(self, rows: Array) -> Array | None:
         """How much each of these rows counts in the score. None if all count the same."""
-        weight = None if self.weight is None else self.weight[rows]
+        weight = self.sample_weight(rows)
         if self.class_weight is None or not self.scores_class_weights:
             return weight
-        return self.class_weight[rows] * (1 if weight is None else weight)
+        if weight is None:
+            return self.class_weight[rows]
+        return self.class_weight[rows] * weight
 
     def take(self, rows: Array, dropped: Columns = NOTHING) -> Any:
         """A copy of some rows, without what the dropped columns say."""
         if self.blanks:
-            # A constant column says as little as an absent one, and leaves each setting that
-            # refers to columns with its own.
             return tables.blanked(self.X, rows, dropped)
         X = tables.rows_of(self.X, rows)
         if not dropped:
             return X
-        return tables.columns_of(X, [i for i in range(X.shape[1]) if i not in dropped])
+        remaining = [column for column in range(X.shape[1]) if column not in dropped]
+        return tables.columns_of(X, remaining)
 
-    def places(self, columns: Columns, dropped: Columns) -> list[int]:
+    def positions_without(self, dropped: Columns, columns: Columns) -> list[int]:
         """Where some columns are in a table that `take` made without the dropped ones."""
+        remaining = columns - dropped
         if self.blanks:
-            return list(columns - dropped)
-        return [i - sum(gone < i for gone in dropped) for i in columns - dropped]
+            return list(remaining)
+        positions = []
+        for column in remaining:
+            n_dropped_before = sum(other < column for other in dropped)
+            positions.append(column - n_dropped_before)
+        return positions
 
     def fit(self, rows: Array, dropped: Columns = NOTHING) -> Any:
         """A new model, trained on some rows without some columns."""
@@ -148,49 +135,13 @@ class Problem:
         model.fit(X, y, **estimators.addressed(model, options))
         return model
 
-    def choose_rounds(self, train: Array, validation: Array) -> None:
-        """If early stopping has not run yet, run it once, and keep its number of rounds."""
-        booster = estimators.last_step(self.estimator)
-        library = library_of(booster)
-        if not library or not library.refit.needs_validation(booster):
-            return
-        X, valid_X = self.take(train), self.take(validation)
-        holder, step = None, self.estimator
-        while isinstance(step, Pipeline):
-            if len(step) > 1:
-                earlier_steps = copy.deepcopy(step[:-1])
-                X = earlier_steps.fit_transform(X, self.y[train])
-                valid_X = earlier_steps.transform(valid_X)
-            holder, step = step, step[-1]
-
-        def part(X: Any, rows: Array) -> tuple:
-            return X, self.y[rows], None if self.weight is None else self.weight[rows]
-
-        library.refit.fit_until_best(
-            booster, part(X, train), part(valid_X, validation), **self.fit_options
-        )
-        stopped = estimators.prepared(booster, self.seed)
-        if holder is None:
-            self.estimator = stopped
-        else:
-            holder.set_params(**{holder.steps[-1][0]: stopped})
-        self.rounds_chosen = True
+    def predictions(self, model: Any, rows: Array, dropped: Columns = NOTHING) -> Predictions:
+        """What a model that was trained without some columns predicts for some rows."""
+        return Predictions(model, self.take(rows, dropped), self.classifies)
 
     def read_class_weights(self, fitted: Any) -> None:
-        if self.classes is not None and not isinstance(fitted, DummyClassifier):
-            weight = estimators.class_weights(fitted, self.y)
-            self.class_weight = weight if np.ptp(weight) > 0 else None
-
-
-def labels(values: Any, X: Any, name: str) -> pd.Categorical:
-    """A label for each row, of any kind: numbers, text, dates, intervals, or a mixture."""
-    values = per_row(values, X, name)
-    if values.ndim != 1:
-        raise HandCalcError(f"{name} has several columns. Pass one label for each row.")
-    return pd.Categorical(values)
-
-
-def _seed(random_state: Any) -> int:
-    if isinstance(random_state, Integral) and 0 <= int(random_state) < 2**32:
-        return int(random_state)
-    return int(random_source(random_state).randint(2**31 - 1))
+        if self.classes is None or isinstance(fitted, DummyClassifier):
+            return
+        weight = estimators.class_weights(fitted, self.y)
+        if np.ptp(weight) > 0:  # equal weights change no score
+            self.class_weight = weight

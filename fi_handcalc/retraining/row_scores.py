@@ -1,6 +1,6 @@
 """Scores that can be written as a mean over rows, so that each row has a score of its own.
 
-Each formula takes the predictions, the positions of some rows in them, and those rows' y and
+Each formula takes the predictions, the places of some rows in them, and those rows' y and
 weights. The weighted mean of what it returns is scikit-learn's score of the same name.
 """
 
@@ -13,80 +13,101 @@ from .predictions import Predictions
 from .problem import Problem
 
 
-def _errors(said: Predictions, rows: Array, y: Array) -> Array:
-    return said.outputs(rows) - y.reshape(len(y), -1)
+def _as_columns(values: Array) -> Array:
+    """(rows, targets), whether there is one target or several."""
+    return values.reshape(len(values), -1)
 
 
-def _truth(said: Predictions, y: Array) -> Array:
+def _errors(predictions: Predictions, places: Array, y: Array) -> Array:
+    return predictions.outputs(places) - _as_columns(y)
+
+
+def _truth(predictions: Predictions, y: Array) -> Array:
     """Whether each row has each class, or each label."""
     if y.ndim > 1:
         return y == 1
-    return y[:, None] == np.sort(said.classes_)
+    return y[:, None] == np.sort(predictions.classes_)
 
 
-def squared_error(said: Predictions, rows: Array, y: Array, weight: Array) -> Array:
-    return -np.mean(_errors(said, rows, y) ** 2, axis=1)
+def squared_error(predictions: Predictions, places: Array, y: Array, weight: Array) -> Array:
+    return -np.mean(_errors(predictions, places, y) ** 2, axis=1)
 
 
-def absolute_error(said: Predictions, rows: Array, y: Array, weight: Array) -> Array:
-    return -np.mean(abs(_errors(said, rows, y)), axis=1)
+def absolute_error(predictions: Predictions, places: Array, y: Array, weight: Array) -> Array:
+    return -np.mean(abs(_errors(predictions, places, y)), axis=1)
 
 
-def root_squared_error(said: Predictions, rows: Array, y: Array, weight: Array) -> Array:
-    """The root is replaced by its tangent at the mean."""
-    squares = _errors(said, rows, y) ** 2
+def root_squared_error(predictions: Predictions, places: Array, y: Array, weight: Array) -> Array:
+    """A root is no mean over rows, so it is replaced by its tangent at the mean square."""
+    squares = _errors(predictions, places, y) ** 2
     root = np.sqrt(np.average(squares, axis=0, weights=weight))
-    return -np.mean(root / 2 + squares / (2 * np.where(root > 0, root, 1)), axis=1)
+    divisor = np.where(root > 0, root, 1)  # with a root of 0, the squares that count are 0 too
+    on_tangent = root / 2 + squares / (2 * divisor)
+    return -np.mean(on_tangent, axis=1)
 
 
-def r2(said: Predictions, rows: Array, y: Array, weight: Array) -> Array:
-    y = y.reshape(len(y), -1)
-    variance = np.average((y - np.average(y, axis=0, weights=weight)) ** 2, axis=0, weights=weight)
-    return 1 - np.mean(_errors(said, rows, y) ** 2 / np.where(variance > 0, variance, np.nan), 1)
+def r2(predictions: Predictions, places: Array, y: Array, weight: Array) -> Array:
+    y = _as_columns(y)
+    mean = np.average(y, axis=0, weights=weight)
+    variance = np.average((y - mean) ** 2, axis=0, weights=weight)
+    variance = np.where(variance > 0, variance, np.nan)  # a constant y has no R²
+    unexplained = _errors(predictions, places, y) ** 2 / variance
+    return 1 - np.mean(unexplained, axis=1)
 
 
-def log_loss(said: Predictions, rows: Array, y: Array, weight: Array) -> Array:
+def log_loss(predictions: Predictions, places: Array, y: Array, weight: Array) -> Array:
     """With several label columns, it is the mean of each column's own log loss."""
-    tiny = np.finfo(said.predict_proba(rows).dtype).eps
-    chances, truth = said.outputs(rows).clip(tiny, 1 - tiny), _truth(said, y)
+    tiny = np.finfo(predictions.predict_proba(places).dtype).eps
+    chances = predictions.outputs(places).clip(tiny, 1 - tiny)
+    truth = _truth(predictions, y)
     if y.ndim > 1:
-        return np.log(np.where(truth, chances, 1 - chances)).mean(axis=1)
+        chance_of_truth = np.where(truth, chances, 1 - chances)
+        return np.log(chance_of_truth).mean(axis=1)
     return np.log(chances[truth])
 
 
-def accuracy(said: Predictions, rows: Array, y: Array, weight: Array) -> Array:
-    right = said.predict(rows).reshape(len(y), -1) == y.reshape(len(y), -1)
+def accuracy(predictions: Predictions, places: Array, y: Array, weight: Array) -> Array:
+    right = _as_columns(predictions.predict(places)) == _as_columns(y)
     return right.all(axis=1).astype(float)
 
 
-def auc(said: Predictions, rows: Array, y: Array, weight: Array) -> Array:
+def auc(predictions: Predictions, places: Array, y: Array, weight: Array) -> Array:
     """Each class or label against the rest, averaged over those that these rows can show."""
-    outputs, truth = said.outputs(rows), _truth(said, y)
-    columns = [1] if y.ndim == 1 and truth.shape[1] == 2 else range(truth.shape[1])
-    each = [
-        _placements(outputs[:, k], truth[:, k], weight)
-        for k in columns
-        if weight[truth[:, k]].any() and weight[~truth[:, k]].any()
-    ]
-    return np.mean(each, axis=0) if each else np.full(len(y), np.nan)
+    outputs, truth = predictions.outputs(places), _truth(predictions, y)
+    has_two_classes = y.ndim == 1 and truth.shape[1] == 2  # then both have the same AUC
+    columns = [1] if has_two_classes else range(truth.shape[1])
+    pulls = []
+    for column in columns:
+        positive = truth[:, column]
+        if weight[positive].any() and weight[~positive].any():
+            pulls.append(_pull_on_auc(outputs[:, column], positive, weight))
+    if not pulls:
+        return np.full(len(y), np.nan)
+    return np.mean(pulls, axis=0)
 
 
-def _placements(output: Array, positive: Array, weight: Array) -> Array:
+def _pull_on_auc(output: Array, positive: Array, weight: Array) -> Array:
     """Each row's pull on the AUC, as in DeLong's test.
 
     A row's placement is the share of the other class that it is on the right side of. The AUC is
     the mean placement of either class, so a row of a rare class pulls harder.
     """
-    level = np.unique(output, return_inverse=True)[1]
+    _, rank = np.unique(output, return_inverse=True)  # equal outputs share a rank
 
-    def share_below(rows: Array) -> Array:  # a tie counts half
-        at_level = np.bincount(level, weight * rows)
-        return ((at_level.cumsum() - at_level / 2) / at_level.sum())[level]
+    def share_below(in_class: Array) -> Array:
+        """For each row, the share of one class that has a lower output. A tie counts half."""
+        weight_at_rank = np.bincount(rank, weight * in_class)
+        weight_below = weight_at_rank.cumsum() - weight_at_rank / 2
+        return weight_below[rank] / weight_at_rank.sum()
 
-    placement = np.where(positive, share_below(~positive), 1 - share_below(positive))
+    negatives_below = share_below(~positive)
+    positives_above = 1 - share_below(positive)
+    placement = np.where(positive, negatives_below, positives_above)
     area = np.average(placement, weights=weight)
+
     share_positive = np.average(positive, weights=weight)
-    return area + (placement - area) / np.where(positive, share_positive, 1 - share_positive)
+    share_of_own_class = np.where(positive, share_positive, 1 - share_positive)
+    return area + (placement - area) / share_of_own_class
 
 
 Formula = Callable[[Predictions, Array, Array, Array], Array]
@@ -106,14 +127,6 @@ _FOR_CLASSES: dict[str | None, Formula] = {
 
 
 def formula_for(problem: Problem) -> Formula | None:
-    return (_FOR_CLASSES if problem.classifies else _FOR_NUMBERS).get(problem.scorer.name)
-
-
-def score(problem: Problem, model: object, X: object, rows: Array) -> float:
-    """One score for some of the problem's rows. `X` holds those rows as the model takes them."""
-    y, weight = problem.y[rows], problem.score_weight(rows)
-    if formula_for(problem) is log_loss and y.ndim > 1:
-        # scikit-learn's log loss would take the label columns for classes that exclude each other.
-        said = Predictions(model, X, problem.classifies)
-        return float(np.average(log_loss(said, np.arange(len(y)), y, y), weights=weight))
-    return problem.scorer(model, X, y, weight)
+    """The formula for the problem's score, or None if that is no mean over rows."""
+    formulas = _FOR_CLASSES if problem.classifies else _FOR_NUMBERS
+    return formulas.get(problem.scorer.name)

@@ -13,7 +13,7 @@ import numpy as np
 from ..model.nodes import Array
 from .folds import Fold
 from .predictions import Predictions
-from .problem import NOTHING, Columns, Problem
+from .problem import Columns, Problem
 from .refits import Refits
 from .tables import columns_of, rows_of, varies, with_columns_of
 
@@ -23,49 +23,59 @@ MISSED = 0.5  # the share of its effect that a fold's model has to lack
 
 
 class SmallFolds:
-    """Compares the folds' models with `whole`, the model of all the rows."""
+    """Compares the folds' models with the model of all the rows, on a sample of the rows."""
 
-    def __init__(self, refits: Refits, whole: Any, features: list[Columns]) -> None:
-        problem, self.refits, self.features = refits.problem, refits, features
+    def __init__(self, refits: Refits, whole_model: Any, features: list[Columns]) -> None:
+        self.refits, self.features = refits, features
+        problem = refits.problem
         random = np.random.RandomState(0)  # so that given folds always give the same numbers
-        self.rows = random.permutation(len(problem.y))[:MAX_ROWS]
-        X, donor = problem.take(self.rows), problem.take(random.permutation(self.rows))
-        self.said = Predictions(whole, X, problem.classifies).outputs()
+        self.sample = random.permutation(len(problem.y))[:MAX_ROWS]
+        X = problem.take(self.sample)
+        donor = problem.take(random.permutation(self.sample))
+        self.whole_outputs = Predictions(whole_model, X, problem.classifies).outputs()
+        self.whole_variance = self.whole_outputs.var(axis=0).sum()
 
         # A feature's effect on a row: how far the prediction moves when the feature is shuffled.
         self.effects: dict[int, Array] = {}
-        for i, columns in enumerate(features):
-            shuffled = Predictions(whole, with_columns_of(donor, X, columns), problem.classifies)
-            effect = self.said - shuffled.outputs()
-            if _size(effect) > MATTERS * self.said.var(axis=0).sum():
-                self.effects[i] = effect
-        self._job = partial(_outputs, self.rows)
+        for feature, columns in enumerate(features):
+            shuffled = with_columns_of(donor, X, columns)
+            shuffled_outputs = Predictions(whole_model, shuffled, problem.classifies).outputs()
+            effect = self.whole_outputs - shuffled_outputs
+            if _variance_added(effect) > MATTERS * self.whole_variance:
+                self.effects[feature] = effect
+        self._job = partial(_outputs, self.sample)
 
     def missed(self, folds: list[Fold]) -> set[int]:
         """The features whose effect most of these folds' models lack."""
-        problem = self.refits.problem
-        outputs = self.refits.each(self._job, [NOTHING], folds)[0]
-        found = set()
-        for i, effect in self.effects.items():
-            feature = columns_of(problem.X, sorted(self.features[i]))
-            votes = []
-            for fold, said in zip(folds, outputs, strict=True):
-                seen = np.isin(self.rows, fold.train)
-                # If the fold's model lacks the effect, it differs from `whole` by just that. If
-                # it only uses a stand-in for the feature, it does not.
-                overlap = np.sum((self.said - said)[seen] * effect[seen])
-                lacks_it = overlap > MISSED * _size(effect) * seen.sum()
-                votes.append(lacks_it or not varies(rows_of(feature, fold.train)))
-            if np.mean(votes) > 0.5:
-                found.add(i)
-        return found
+        outputs_by_fold = self.refits.with_all_columns(self._job, folds)
+        missed = set()
+        for feature, effect in self.effects.items():
+            values = columns_of(self.refits.problem.X, sorted(self.features[feature]))
+            n_lacking = 0
+            for fold, outputs in zip(folds, outputs_by_fold, strict=True):
+                if self._lacks(effect, fold, outputs) or not varies(rows_of(values, fold.train)):
+                    n_lacking += 1
+            if n_lacking > len(folds) / 2:
+                missed.add(feature)
+        return missed
+
+    def _lacks(self, effect: Array, fold: Fold, outputs: Array) -> bool:
+        """Whether a fold's model lacks a feature's effect, on the rows that it was trained on.
+
+        If it does, it differs from the whole model by just that effect. If it only uses a stand-in
+        for the feature, it does not.
+        """
+        seen = np.isin(self.sample, fold.train)
+        difference = self.whole_outputs - outputs
+        overlap = np.sum(difference[seen] * effect[seen])
+        return overlap > MISSED * _variance_added(effect) * seen.sum()
 
     def mended(self, folds: list[Fold]) -> tuple[list[Fold], set[int]]:
         """The folds, filled up if that lets them use more, and the features that they missed."""
         missed = self.missed(folds)
         if missed:
             larger = [filled(self.refits.problem, fold) for fold in folds]
-            if self.missed(larger) < missed:
+            if self.missed(larger) < missed:  # some of the same features, and no new one
                 return larger, missed
         return folds, missed
 
@@ -73,13 +83,15 @@ class SmallFolds:
 def filled(problem: Problem, fold: Fold) -> Fold:
     """The fold with training rows repeated until they are as many as all the rows."""
     shuffled = np.random.RandomState(0).permutation(fold.train)
-    return Fold(np.sort(np.resize(shuffled, len(problem.y))), fold.test)
+    repeated = np.resize(shuffled, len(problem.y))  # it starts over when it runs out
+    return Fold(np.sort(repeated), fold.test)
 
 
-def _size(effect: Array) -> float:
+def _variance_added(effect: Array) -> float:
     """The variance that a feature adds. A shuffle counts it twice: its own value and another's."""
     return float(np.mean(np.sum(effect**2, axis=1))) / 2
 
 
 def _outputs(rows: Array, problem: Problem, model: Any, fold: Fold, dropped: Columns) -> Array:
-    return Predictions(model, problem.take(rows), problem.classifies).outputs()
+    """The job: what a fold's model predicts for some rows."""
+    return problem.predictions(model, rows).outputs()

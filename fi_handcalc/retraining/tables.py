@@ -10,6 +10,12 @@ from scipy import sparse
 from ..model.nodes import Array
 
 
+def column_names(X: Any) -> list[Any]:
+    if isinstance(X, pd.DataFrame):
+        return list(X.columns)
+    return [f"f{column}" for column in range(X.shape[1])]
+
+
 def rows_of(X: Any, rows: Array) -> Any:
     return X.take(rows) if isinstance(X, pd.DataFrame) else X[rows]
 
@@ -20,43 +26,55 @@ def columns_of(X: Any, columns: list[int]) -> Any:
 
 def with_columns_of(donor: Any, X: Any, columns: Collection[int]) -> Any:
     """A copy of X in which some columns come from `donor`, a table of the same shape."""
-    listed = list(columns)
+    columns = list(columns)
     if sparse.issparse(X):
-        source = np.arange(X.shape[1])
-        source[listed] += X.shape[1]
-        return sparse.hstack([X, donor], format="csr")[:, source].sorted_indices()
+        # Writing into a sparse matrix is slow. So set the two side by side, and pick from both.
+        side_by_side = sparse.hstack([X, donor], format="csr")
+        picked = np.arange(X.shape[1])
+        picked[columns] += X.shape[1]
+        return side_by_side[:, picked].sorted_indices()
     if isinstance(X, pd.DataFrame):
         X = X.copy(deep=False)
-        for i in listed:
-            X.isetitem(i, donor.iloc[:, i].set_axis(X.index))
+        for column in columns:
+            X.isetitem(column, donor.iloc[:, column].set_axis(X.index))
         return X
     X = X.copy()
-    X[:, listed] = donor[:, listed]
+    X[:, columns] = donor[:, columns]
     return X
 
 
 def blanked(X: Any, rows: Array, columns: Collection[int]) -> Any:
-    """Some rows of X, with some columns made constant: each takes the first value that it has."""
+    """Some rows of X, with some columns made constant. In a sparse matrix they become 0."""
     taken = rows_of(X, rows)
     if sparse.issparse(X):
-        taken.data[np.isin(taken.indices, list(columns))] = 0
-        return taken
-    for i in columns:
-        whole = X.iloc[:, i].array if isinstance(X, pd.DataFrame) else X[:, i]
-        constant = whole[np.full(len(rows), np.argmin(pd.isna(whole)))]
-        if isinstance(X, pd.DataFrame):
-            taken.isetitem(i, pd.Series(constant, index=taken.index, dtype=X.dtypes.iloc[i]))
-        else:
-            taken[:, i] = constant
+        in_those_columns = np.isin(taken.indices, list(columns))
+        taken.data[in_those_columns] = 0
+    elif isinstance(X, pd.DataFrame):
+        for column in columns:
+            values = X.iloc[:, column]
+            constant = _first_value_repeated(values.array, len(rows))
+            taken.isetitem(column, pd.Series(constant, index=taken.index, dtype=values.dtype))
+    else:
+        for column in columns:
+            taken[:, column] = _first_value_repeated(X[:, column], len(rows))
     return taken
+
+
+def _first_value_repeated(values: Any, times: int) -> Any:
+    """The first value that is not a gap, if there is one. Picking it by position keeps its type."""
+    first = np.argmin(pd.isna(values))
+    return values[np.full(times, first)]
 
 
 def varies(X: Any) -> bool:
     """Whether any column holds two different values. A gap counts as a value."""
     if sparse.issparse(X):
-        return X.shape[1] > 0 and (X.max(axis=0) != X.min(axis=0)).nnz > 0
-    columns = (column for _, column in pd.DataFrame(X, copy=False).items())
-    return any(column.nunique(dropna=False) > 1 for column in columns)
+        if X.shape[1] == 0:
+            return False
+        differs = X.max(axis=0) != X.min(axis=0)
+        return differs.nnz > 0
+    frame = pd.DataFrame(X, copy=False)
+    return any(column.nunique(dropna=False) > 1 for _, column in frame.items())
 
 
 def text_columns(X: Any) -> list[str]:
@@ -72,8 +90,8 @@ def times_of(X: Any) -> Array | None:
     """
     if not isinstance(X, pd.DataFrame):
         return None
-    levels = [X.index.get_level_values(i) for i in range(X.index.nlevels)]
-    for values in levels:
+    for level in range(X.index.nlevels):
+        values = X.index.get_level_values(level)
         if _holds_times(values) and values.nunique() > 1:
             return pd.factorize(values, sort=True)[0]
     for _, column in X.items():
