@@ -52,15 +52,14 @@ h1 { font-size: 1.6rem } h2 { font-size: 1.15rem; margin-top: 2rem }
 def text(report: "Report") -> str:
     table = report.table[["verdict", "keep"]].assign(cost=_intervals(report, report.table))
     table = table.join(report.ranks.add_suffix("_rank")).rename_axis(None)
-    costs = _intervals(report, report.groups)
-    groups = [
-        f"{label}: {listed(members)}; cost {cost}"
-        for (label, members), cost in zip(report.groups["features"].items(), costs, strict=True)
-    ]
+    clusters = report.groups.assign(interval=_intervals(report, report.groups))
+    cluster_lines = []
+    for label, cluster in clusters.iterrows():
+        cluster_lines.append(f"{label}: {listed(cluster['features'])}; cost {cluster['interval']}")
     parts = [
         _wrapped(report.summary),
         table.to_string(),
-        _wrapped(groups),
+        _wrapped(cluster_lines),
         _wrapped(report.sentences),
     ]
     return "\n\n".join(part for part in parts if part)
@@ -81,26 +80,24 @@ def fragment(report: "Report", level: int = 3) -> str:
     def heading(words: str) -> str:
         return _tag(f"h{level + 1}", words)
 
-    chart = report.cost_chart()
     parts = [
         _tag(f"h{level}", "Which features does the model need?"),
         _tag("p", f"The model: {report.subject}."),
         f'<div class="decision">{_paragraphs(report.decision)}</div>',
         _paragraphs(report.method),
-        f'<img src="data:image/png;base64,{base64.b64encode(chart.png).decode()}" '
-        f'alt="{escape(chart.alt)}">',
+        _chart(report),
         heading("How sure is this?"),
         _paragraphs([*report.evidence, _INTERVALS]),
         heading("Each feature"),
         f'<div class="features">{_table(_features(report))}</div>',
-        f"<dl>{''.join(_tag('dt', k) + _tag('dd', v) for k, v in _VERDICTS.items())}</dl>",
+        _definitions(_VERDICTS),
     ]
     if len(report.groups):
         rule = (
             "These features go closely together: their mean association (rank correlation, or its "
             f"counterpart for categories) is at least {THRESHOLD}."
         )
-        parts += [heading("Related features"), _tag("p", rule), _table(_groups(report))]
+        parts += [heading("Related features"), _tag("p", rule), _table(_clusters(report))]
     if len(report.segments):
         parts += [heading("Within each segment"), _table(_segments(report))]
     parts += [
@@ -114,6 +111,13 @@ def fragment(report: "Report", level: int = 3) -> str:
         f'<div class="fi-audit tex2jax_ignore mathjax_ignore"><style>{_STYLE}</style>'
         f"{''.join(parts)}</div>"
     )
+
+
+def _chart(report: "Report") -> str:
+    """The picture is inside the page, so that the page needs no other file."""
+    chart = report.cost_chart()
+    encoded = base64.b64encode(chart.png).decode()
+    return f'<img src="data:image/png;base64,{encoded}" alt="{escape(chart.alt)}">'
 
 
 def _features(report: "Report") -> pd.DataFrame:
@@ -132,14 +136,14 @@ def _features(report: "Report") -> pd.DataFrame:
     )
 
 
-def _groups(report: "Report") -> pd.DataFrame:
-    groups = report.groups
+def _clusters(report: "Report") -> pd.DataFrame:
+    clusters = report.groups
     return pd.DataFrame(
         {
-            "group": groups.index,
-            "features": [", ".join(members) for members in groups["features"]],
-            "association": [f"{association:.2f}" for association in groups["association"]],
-            "cost of dropping all": _intervals(report, groups),
+            "group": clusters.index,
+            "features": [", ".join(members) for members in clusters["features"]],
+            "association": [f"{association:.2f}" for association in clusters["association"]],
+            "cost of dropping all": _intervals(report, clusters),
         }
     )
 
@@ -167,6 +171,7 @@ def _measures(report: "Report") -> pd.DataFrame:
 
 
 def _intervals(report: "Report", table: pd.DataFrame) -> list[str]:
+    """Each cost with its interval, as a percentage if the score is a loss."""
     return _formatted(table, lambda cost: report.words.amount(cost, report.cv_score))
 
 
@@ -192,11 +197,18 @@ def _paragraphs(lines: list[str]) -> str:
     return "".join(_tag("p", line) for line in lines)
 
 
+def _definitions(meanings: dict[str, str]) -> str:
+    items = ""
+    for term, meaning in meanings.items():
+        items += _tag("dt", term) + _tag("dd", meaning)
+    return f"<dl>{items}</dl>"
+
+
 def _table(table: pd.DataFrame) -> str:
     head = "".join(_tag("th", name) for name in table)
-    body = "".join(
-        f"<tr>{''.join(_tag('td', str(cell)) for cell in row)}</tr>"
-        for row in table.itertuples(index=False)
-    )
-    rows = f"<thead><tr>{head}</tr></thead><tbody>{body}</tbody>"
-    return f'<div class="wide"><table>{rows}</table></div>'
+    rows = []
+    for row in table.itertuples(index=False):
+        cells = "".join(_tag("td", str(cell)) for cell in row)
+        rows.append(f"<tr>{cells}</tr>")
+    contents = f"<thead><tr>{head}</tr></thead><tbody>{''.join(rows)}</tbody>"
+    return f'<div class="wide"><table>{contents}</table></div>'

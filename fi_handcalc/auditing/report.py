@@ -78,69 +78,86 @@ class Report:
     @property
     def decision(self) -> list[str]:
         """What to keep, and which features got which verdict."""
-        table = self.table
-        kept, dropped = (table.index[table["keep"] == stays].tolist() for stays in (True, False))
-        if dropped:
-            lines = [
-                f"Keep {len(kept)} of {len(table)} features: {listed(kept)}. "
-                f"You can drop {listed(dropped)}."
-            ]
-            if self.full_score - self.keep_score > self.margin:
-                lines[0] += " Check on more data first: the last test was less favourable."
-        elif self.margin == 0:
-            lines = [
-                "Keep every feature: as far as these rows show, the model does no better than a "
-                "constant prediction, so improve it first."
-            ]
-        else:
-            lines = ["Keep every feature: no smaller set was shown to do nearly as well."]
-            if idle := table.index[table["verdict"] == "no_evidence"].tolist():
-                lines[0] += (
-                    f" No use was shown for {listed(idle)}, but these rows cannot rule one out."
-                )
-
+        advice = self._advice()
         if self.held_as_text:
-            lines[0] += (
+            advice += (
                 f" Amounts or dates are held as text in {listed(self.held_as_text)}, which may "
                 "hide their use from the model, so they stay. Turn them into numbers, and audit "
                 "again."
             )
+        if verdicts := self._verdict_lists():
+            return [advice, " ".join(verdicts)]
+        return [advice]
 
-        strongest_first = table.sort_values("permutation", ascending=False, kind="stable")
+    def _advice(self) -> str:
+        table = self.table
+        kept = table.index[table["keep"]].tolist()
+        dropped = table.index[~table["keep"]].tolist()
+        if dropped:
+            advice = (
+                f"Keep {len(kept)} of {len(table)} features: {listed(kept)}. "
+                f"You can drop {listed(dropped)}."
+            )
+            if self._lost_more_than_allowed():
+                advice += " Check on more data first: the last test was less favourable."
+            return advice
+        if self._allowance == 0:
+            return (
+                "Keep every feature: as far as these rows show, the model does no better than a "
+                "constant prediction, so improve it first."
+            )
+        advice = "Keep every feature: no smaller set was shown to do nearly as well."
+        if idle := table.index[table["verdict"] == "no_evidence"].tolist():
+            advice += f" No use was shown for {listed(idle)}, but these rows cannot rule one out."
+        return advice
+
+    def _verdict_lists(self) -> list[str]:
+        """A sentence for each kind of finding, with its strongest features first."""
+        table = self.table.sort_values("permutation", ascending=False, kind="stable")
         headings = {
-            "Needed": strongest_first["verdict"] == "needed",
-            "Replaceable by others": strongest_first["verdict"] == "replaceable",
-            "Relied on": strongest_first["verdict"] == "relied_on",
-            "The model is better without": strongest_first["helps"],
+            "Needed": table["verdict"] == "needed",
+            "Replaceable by others": table["verdict"] == "replaceable",
+            "Relied on": table["verdict"] == "relied_on",
+            "The model is better without": table["helps"],
         }
-        found = [
-            f"{heading}: {listed(own.index[own].tolist(), most=6)}."
-            for heading, own in headings.items()
-            if own.any()
-        ]
-        return [*lines, " ".join(found)] if found else lines
+        sentences = []
+        for heading, applies in headings.items():
+            if names := table.index[applies].tolist():
+                sentences.append(f"{heading}: {listed(names, most=6)}.")
+        return sentences
+
+    @property
+    def _allowance(self) -> float:
+        """The field `margin`, by the name that cannot be taken for a raw prediction."""
+        return self.margin
+
+    def _lost_more_than_allowed(self) -> bool:
+        return self.full_score - self.keep_score > self._allowance
 
     @property
     def evidence(self) -> list[str]:
         """What the smaller set was allowed to lose, how it scored, and any warnings."""
         words, share = self.words, percent(self.allowed_percent / 100)
         if words.is_loss:
-            allowance = f"{share} more {words.name}"
+            allowed = f"{share} more {words.name}"
         else:
-            allowance = f"{number(self.margin)} less {words.name} ({share} of it)"
+            allowed = f"{number(self._allowance)} less {words.name} ({share} of it)"
         held_out = f"On {len(self.held_out):,} rows that were set aside, the {words.name} is"
+        lines = []
         if self.table["keep"].all():
-            lines = [f"{held_out} {words.value(self.full_score)}."]
-            if self.margin > 0:
-                lines.insert(0, f"A smaller set was allowed {allowance}.")
+            if self._allowance > 0:
+                lines.append(f"A smaller set was allowed {allowed}.")
+            lines.append(f"{held_out} {words.value(self.full_score)}.")
         else:
-            lines = [
-                f"The smaller set was allowed {allowance}. In cross-validation it stayed within "
-                f"that, with {1 - ALPHA:.0%} confidence.",
+            lines.append(
+                f"The smaller set was allowed {allowed}. In cross-validation it stayed within "
+                f"that, with {1 - ALPHA:.0%} confidence."
+            )
+            lines.append(
                 f"{held_out} {words.value(self.keep_score)} with the kept features and "
-                f"{words.value(self.full_score)} with all.",
-            ]
-            if self.full_score - self.keep_score > self.margin:
+                f"{words.value(self.full_score)} with all."
+            )
+            if self._lost_more_than_allowed():
                 lines.append("That gap is wider than was allowed, though one split is noisy.")
         lines += self.notes
         if self.untested_segments:
