@@ -8,6 +8,7 @@ from scipy import stats
 from ..model.nodes import Array
 
 ALPHA = 0.05
+OVERALL = 0  # the scope of all the rows. The segments' scopes follow it.
 
 # Each row is tested in one fold and trains the models of the others, so two rows that happen to
 # agree vouch for each other twice. For a useless feature that adds to the variance of a shuffle's
@@ -17,13 +18,20 @@ SHARED_ROWS = 1.5
 
 @dataclass(frozen=True)
 class Cost:
-    """A mean fall in the score. Each array is (features, all rows and then each segment)."""
+    """A mean fall in the score. Each array is (entries, scopes)."""
 
     mean: Array
     error: Array  # the standard error of the mean
     freedom: Array  # its degrees of freedom
 
+    @staticmethod
+    def unknown(n_entries: int, n_scopes: int) -> "Cost":
+        """All NaN, to be filled in."""
+        shape = (n_entries, n_scopes)
+        return Cost(np.full(shape, np.nan), np.full(shape, np.nan), np.full(shape, np.nan))
+
     def widened(self) -> "Cost":
+        """With the error that allows for `SHARED_ROWS`."""
         return Cost(self.mean, self.error * np.sqrt(SHARED_ROWS), self.freedom)
 
     def low(self, doubt: float | Array = ALPHA) -> Array:
@@ -31,6 +39,7 @@ class Cost:
         return self.mean - stats.t.isf(doubt, self.freedom) * self.error
 
     def high(self, doubt: float | Array = ALPHA) -> Array:
+        """The cost is at most this, but for a chance of `doubt`."""
         return self.mean + stats.t.isf(doubt, self.freedom) * self.error
 
     @property
@@ -60,8 +69,10 @@ def mean_and_error(differences: Array, weight: Array, bundle: Array) -> tuple[fl
 
 def steady(differences: Array, bundle: Array) -> bool:
     """Whether nine bundles in ten agree on the sign of the difference."""
-    totals = np.bincount(bundle, np.nan_to_num(differences))[np.unique(bundle)]
-    return bool(max(np.mean(totals > 0), np.mean(totals < 0)) >= 0.9)
+    totals = np.bincount(bundle, np.nan_to_num(differences))
+    totals = totals[np.unique(bundle)]  # only the bundles that these rows are in
+    share_agreeing = max(np.mean(totals > 0), np.mean(totals < 0))
+    return bool(share_agreeing >= 0.9)
 
 
 def holm_threshold(p_values: Array) -> float:

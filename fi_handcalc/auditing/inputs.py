@@ -1,9 +1,7 @@
-"""What the audit asks of a table, and which of its columns make up each feature."""
-
-from typing import Any
+"""What the audit asks of a table."""
 
 from ..errors import HandCalcError
-from ..retraining import NOTHING, Columns, Problem
+from ..retraining import Problem
 from ..retraining.tables import varies
 from . import misread
 
@@ -29,23 +27,3 @@ def check_table(problem: Problem) -> None:
     if (problem.y == problem.y[0]).all():
         raise HandCalcError("y has only one value. Pass a target that varies.")
     misread.refuse_respelled_classes(problem)
-
-
-def features_of(problem: Problem, feature_groups: Any) -> tuple[dict[str, Columns], list[int]]:
-    """The report's features, and the numbers of those that the user named."""
-    if feature_groups is None:
-        return problem.features(), []
-    named = problem.features(feature_groups)
-    taken = NOTHING
-    for label, columns in named.items():
-        if shared := taken & columns:
-            raise HandCalcError(
-                f"{problem.names[min(shared)]!r} is in {label!r} and in another of feature_groups, "
-                "so it could not go with one and stay with the other. Put it in only one, or "
-                "compare such sets with drop_column_importance."
-            )
-        taken |= columns
-    others = {name: own for name, own in problem.features().items() if not own & taken}
-    if clash := named.keys() & others.keys():
-        raise HandCalcError(f"{min(clash)!r} names both a feature group and a column. Rename one.")
-    return named | others, list(range(len(named)))

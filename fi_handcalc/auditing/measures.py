@@ -11,47 +11,58 @@ from ..libraries import LIBRARIES, library_of
 from ..libraries.loading import load
 from ..methods.counting import importances
 from ..methods.shap import shap_values
-from ..model.nodes import Array
-from ..retraining import Columns, Fold, Refits
+from ..retraining import Fold, Refits
+from .features import Features
+from .shuffles import Reliance
 
 
 def measure(
-    refits: Refits, folds: list[Fold], features: dict[str, Columns], shuffled: Array
+    refits: Refits, folds: list[Fold], features: Features, shuffle: Reliance
 ) -> pd.DataFrame:
     """A row for each fold and feature, and a column for each measure that the model has."""
-    of_trees: list[dict[str, list[float]]] = [{} for _ in folds]
-    if library_of(refits.problem.estimator):
-        with suppress(HandCalcError):  # trees that cannot be read, such as linear ones
-            of_trees = [
-                _of_trees(refits.models[fold], refits.problem.take(fold.test), features)
-                for fold in folds
-            ]
-    index = pd.Index(list(features), name="feature")
-    tables = {
-        number: pd.DataFrame(own | {"permutation": shuffled[number, : len(features)]}, index)
-        for number, own in enumerate(of_trees)
-    }
+    index = pd.Index(features.names, name="feature")
+    tables = {}
+    for number, of_trees in enumerate(_of_each_fold(refits, folds, features)):
+        permutation = shuffle.by_fold[number, : len(features)]  # without the clusters
+        tables[number] = pd.DataFrame(of_trees | {"permutation": permutation}, index)
     return pd.concat(tables, names=["fold"])
 
 
-def _of_trees(model: Any, X: Any, features: dict[str, Columns]) -> dict[str, list[float]]:
+def _of_each_fold(
+    refits: Refits, folds: list[Fold], features: Features
+) -> list[dict[str, list[float]]]:
+    """The measures that are read from the trees: for every fold, or else for none."""
+    problem = refits.problem
+    if library_of(problem.estimator):
+        with suppress(HandCalcError):  # trees that cannot be read, such as linear ones
+            return [
+                _of_trees(refits.models[fold], problem.take(fold.test), features) for fold in folds
+            ]
+    return [{} for _ in folds]
+
+
+def _of_trees(model: Any, X: Any, features: Features) -> dict[str, list[float]]:
     """A feature of several columns gets the sum of their counts, gains and SHAP values."""
     ensemble = load(model)
     counted = importances(ensemble)
     gain = LIBRARIES[ensemble.library].main_measure
-    shap = np.asarray(shap_values(ensemble, X).values)
-    members = [sorted(columns) for columns in features.values()]
-    return {
-        "split_count": [float(counted["split_count"].iloc[own].sum()) for own in members],
-        gain: [counted[gain].iloc[own].sum() for own in members],
-        "shap": [abs(shap[:, own].sum(axis=1)).mean(axis=0).sum() for own in members],
-    }
+    shap = np.asarray(shap_values(ensemble, X).values)  # (rows, columns), and maybe outputs
+
+    measures: dict[str, list[float]] = {"split_count": [], gain: [], "shap": []}
+    for columns in features.columns:
+        positions = sorted(columns)
+        measures["split_count"].append(float(counted["split_count"].iloc[positions].sum()))
+        measures[gain].append(counted[gain].iloc[positions].sum())
+        shap_of_feature = shap[:, positions].sum(axis=1)
+        mean_size = abs(shap_of_feature).mean(axis=0)  # for each output
+        measures["shap"].append(mean_size.sum())
+    return measures
 
 
 def summarise(by_fold: pd.DataFrame) -> pd.DataFrame:
     """Each measure's mean and standard deviation over the folds, and the rank of that mean."""
-    folds = by_fold.groupby("feature", sort=False)
-    mean, std = folds.mean(), folds.std()
+    by_feature = by_fold.groupby("feature", sort=False)
+    mean, std = by_feature.mean(), by_feature.std()
     columns = {}
     for name in by_fold:
         columns[name] = mean[name]

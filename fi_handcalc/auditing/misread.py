@@ -16,21 +16,31 @@ def quantities_as_text(problem: Problem, features: list[Columns]) -> set[int]:
 
     Labels have no order, so a model can make little of such a column however much it matters.
     """
-    found = set()
-    if isinstance(problem.X, pd.DataFrame):
-        for i, (_, column) in enumerate(problem.X.items()):
-            labels = pd.Series(list(column.dropna().unique()[:1000]), dtype=object)
-            is_text = len(labels) >= MANY_LABELS and pd.api.types.infer_dtype(labels) == "string"
-            if is_text and labels.str.strip().str.fullmatch(f"{_AMOUNT}|{_DATE}").mean() > 0.2:
-                found.add(i)
-    return {number for number, columns in enumerate(features) if columns & found}
+    if not isinstance(problem.X, pd.DataFrame):
+        return set()
+    as_text = set()
+    for position, (_, column) in enumerate(problem.X.items()):
+        if _holds_quantities_as_text(column):
+            as_text.add(position)
+    return {feature for feature, columns in enumerate(features) if columns & as_text}
+
+
+def _holds_quantities_as_text(column: pd.Series) -> bool:
+    first_labels = column.dropna().unique()[:1000]
+    labels = pd.Series(list(first_labels), dtype=object)
+    if len(labels) < MANY_LABELS or pd.api.types.infer_dtype(labels) != "string":
+        return False
+    is_quantity = labels.str.strip().str.fullmatch(f"{_AMOUNT}|{_DATE}")
+    return is_quantity.mean() > 0.2
 
 
 def refuse_respelled_classes(problem: Problem) -> None:
-    seen: dict[str, str] = {}
-    for label in [] if problem.classes is None else problem.classes.tolist():
+    if problem.classes is None:
+        return
+    first_spelling: dict[str, str] = {}
+    for label in problem.classes.tolist():
         if isinstance(label, str) and len(label) > 1:  # "a" and "A" may be two letters
-            first = seen.setdefault(label.strip().casefold(), label)
+            first = first_spelling.setdefault(label.strip().casefold(), label)
             if first != label:
                 raise HandCalcError(
                     f"y holds both {first!r} and {label!r}, which would count as two classes. "

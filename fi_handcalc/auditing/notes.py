@@ -1,4 +1,4 @@
-"""What the reader of a report has to know about how the model was retrained and scored."""
+"""What the reader of a report has to know about the refits, the score and what was kept."""
 
 from typing import Any
 
@@ -6,21 +6,25 @@ import numpy as np
 
 from ..retraining import Problem, SmallFolds
 from ..retraining.estimators import last_step
-from .words import ScoreWords
+from .words import ScoreWords, listed
 
 DIFFERENT = 0.1  # the share of the predictions' variance from which two models are not the same
 
 
 def on_subject(problem: Problem, y: Any) -> str:
-    model, target = type(last_step(problem.estimator)).__name__, getattr(y, "name", None)
-    return f"{model}, predicting {target}" if isinstance(target, str) and target else model
+    model = type(last_step(problem.estimator)).__name__
+    target = getattr(y, "name", None)
+    if isinstance(target, str) and target:
+        return f"{model}, predicting {target}"
+    return model
 
 
 def on_score(problem: Problem, words: ScoreWords, switched: bool) -> str:
     if words.scoring is None:
         text = "The score is the one that was given (higher is better)"
     else:
-        text = f"The score is {words.name} ({'lower' if words.is_loss else 'higher'} is better)"
+        better = "lower" if words.is_loss else "higher"
+        text = f"The score is {words.name} ({better} is better)"
     weights = []
     if problem.weight is not None:
         weights.append("sample_weight")
@@ -54,6 +58,21 @@ def on_model(estimator: Any, problem: Problem, small: SmallFolds, filled: bool) 
             "trained on other rows. If its fit was given sample_weight, pass that to the audit too."
         )
     return notes
+
+
+def on_missed(names: list[str]) -> str:
+    return (
+        f"{listed(names)} stayed without a trial, since the model of all the rows makes more use "
+        "of that than the folds' models could."
+    )
+
+
+def on_put_back(names: list[str], score_before: str) -> str:
+    return (
+        f"{listed(names)} stayed only because of a cost that showed on all the rows, the held-out "
+        "ones included. The set that was chosen with no sight of those scored "
+        f"{score_before} on them."
+    )
 
 
 def _predicts_otherwise(estimator: Any, problem: Problem, small: SmallFolds) -> bool:

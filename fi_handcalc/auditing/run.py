@@ -5,20 +5,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..methods.scorers import Scorer
-from ..retraining import NOTHING, Columns, Fold, Problem, Refits, SmallFolds, quietly
-from ..retraining.fold_scores import fold_score
+from ..model.nodes import Array
+from ..retraining import NOTHING, Problem, Refits, SmallFolds, fold_score, quietly
 from ..retraining.inputs import row_labels
 from ..retraining.small_folds import filled
 from . import keep, misread, notes, splitting, tables
-from .findings import find, how_many_retrained
-from .inputs import check_table, features_of
+from .costs import OVERALL
+from .features import features_of
+from .findings import fewest_retrained, find
+from .inputs import check_table
 from .measures import measure
-from .related import between_features, cluster
+from .related import between_features, find_clusters
 from .report import Report
 from .scores import RowScores
+from .stand_ins import find_stand_ins
+from .switch_to_auc import switch_to_auc
 from .verdicts import Judge
-from .words import ScoreWords, listed
+from .words import ScoreWords
 
 
 @quietly()
@@ -94,103 +97,103 @@ def audit(
         random_state=random_state,
     )
     check_table(problem)
-    named, asked_for = features_of(problem, feature_groups)
-    names, features = list(named), list(named.values())
+    features = features_of(problem, feature_groups)
     if segments is not None:
         segments = row_labels(segments, problem.X, "segments")
     plan = splitting.plan(problem, cv)
-    association = between_features(problem, plan.folds[-1].train, features)
-    related = cluster(association)
+    association = between_features(problem, plan.folds[-1].train, features.columns)
+    clusters = find_clusters(association)
 
-    n_sets = min(len(features), how_many_retrained(len(problem.y))) + len(related) + 5
-    with Refits(problem, n_jobs).running(n_sets * len(plan.folds), "audit") as refits:
-        # Make sure that the folds' models are like the user's, and that the score suits them.
-        small = SmallFolds(refits, refits.fit_on_all_rows(plan.inner[-1]), features)
+    expected_fits = _expected_fits(len(problem.y), len(features), len(clusters), len(plan.folds))
+    with Refits(problem, n_jobs).running(expected_fits, "audit") as refits:
+        # 1. Make sure that the folds' models are like the user's, and that the score suits them.
+        whole_model = refits.fit_on_all_rows(plan.inner[-1])
+        small = SmallFolds(refits, whole_model, features.columns)
         folds, missed = small.mended(plan.folds)
-        inner, missed_inside = small.mended(plan.inner)
-        switched = scoring is None and _switch_to_auc(refits, plan, inner)
+        inner_folds, missed_by_inner = small.mended(plan.inner)
+        folds_were_filled = folds is not plan.folds
+        inner_were_filled = inner_folds is not plan.inner
+        switched = scoring is None and switch_to_auc(refits, plan, inner_folds)
         scores = RowScores(plan, segments)
 
-        found = find(refits, scores, folds, features, related, asked_for)
-        full = scores.means(problem, scores.without(refits, [NOTHING], folds), folds).mean[0]
-        by_fold = measure(refits, folds, named, found.shuffle.by_fold)
+        # 2. Test and measure each feature, on all the rows.
+        found = find(refits, scores, folds, features, clusters)
+        stand_ins = find_stand_ins(refits, plan, folds, found)
+        cv_score = scores.full_score(refits, folds)
+        by_fold = measure(refits, folds, features, found.shuffle)
 
-        as_text = misread.quantities_as_text(problem, features)
-        protected = missed | missed_inside | as_text
-        choice = keep.choose(refits, scores, inner, features, related, protected)
-        put_back = keep.put_back(choice.dropped, found, related)
+        # 3. Choose what to keep, without the held-out rows.
+        as_text = misread.quantities_as_text(problem, features.columns)
+        ever_missed = missed | missed_by_inner
+        choice = keep.choose(refits, scores, inner_folds, features, clusters, ever_missed | as_text)
+        put_back = keep.put_back(choice.dropped, found)
         dropped = choice.dropped - put_back
-        last = folds[-1]
-        if inner is not plan.inner and folds is plan.folds:
-            last = filled(problem, last)
-        sets = [NOTHING, _columns(features, dropped), _columns(features, choice.dropped)]
-        full_score, keep_score, first_score = np.ravel(refits.each(fold_score, sets, [last]))
 
+        # 4. Score that choice on the held-out rows.
+        last_fold = folds[-1]
+        if inner_were_filled and not folds_were_filled:  # train as the choice's models did
+            last_fold = filled(problem, last_fold)
+        sets = [NOTHING, features.columns_of(dropped), features.columns_of(choice.dropped)]
+        held_out_scores = np.ravel(refits.each(fold_score, sets, [last_fold]))
+        full_score, keep_score, score_before_put_back = held_out_scores
+
+    # 5. Put it all into words and tables.
     words = ScoreWords(problem.scorer.name)
-    segment_names = pd.Index(scores.labels).astype(str).tolist()
-    judged = Judge(found, names, related, segment_names, words, full, missed, dropped).table()
-    was_filled = folds is not plan.folds or inner is not plan.inner
-    remarks = notes.on_model(estimator, problem, small, was_filled)
-    if missed | missed_inside:
-        remarks.append(
-            f"{listed([names[i] for i in sorted(missed | missed_inside)])} stayed without a trial, "
-            "since the model of all the rows makes more use of that than the folds' models could."
-        )
+    judged = Judge(
+        found=found,
+        stand_ins=stand_ins,
+        missed=missed,
+        dropped=dropped,
+        segment_names=pd.Index(scores.segment_labels).astype(str).tolist(),
+        words=words,
+        full_score=cv_score,
+    ).table()
+
+    remarks = notes.on_model(estimator, problem, small, folds_were_filled or inner_were_filled)
+    if ever_missed:
+        remarks.append(notes.on_missed(features.names_of(sorted(ever_missed))))
     if put_back:
-        remarks.append(
-            f"{listed([names[i] for i in sorted(put_back)])} stayed only because of a cost that "
-            "showed on all the rows, the held-out ones included. The set that was chosen with no "
-            f"sight of those scored {words.value(first_score)} on them."
-        )
-    tested = {label: k for k, label in enumerate(scores.labels, start=1) if np.isfinite(full[k])}
+        names = features.names_of(sorted(put_back))
+        remarks.append(notes.on_put_back(names, words.value(score_before_put_back)))
+
+    tested_segments = _tested_segments(scores, cv_score)
     every_segment = [] if segments is None else segments.categories.tolist()
-    gone = _columns(features, dropped)
+    # A feature that is needed even as text has no use that is hidden from the model.
+    hidden_as_text = [feature for feature in sorted(as_text) if not found.needed[feature].any()]
     return Report(
         table=tables.of_features(judged, by_fold, found),
-        groups=tables.of_groups(names, related, association, found),
-        segments=tables.of_segments(names, tested, found),
+        groups=tables.of_clusters(found, association),
+        segments=tables.of_segments(found, tested_segments),
         by_fold=by_fold,
-        keep=problem.columns_left(gone),
+        keep=problem.columns_left(features.columns_of(dropped)),
         margin=choice.allowance,
         allowed_percent=100 * choice.allowance / (abs(choice.full_score) or 1),
-        cv_score=float(full[0]),
+        cv_score=float(cv_score[OVERALL]),
         full_score=float(full_score),
         keep_score=float(keep_score),
         scoring=problem.scorer.name or "the given scorer",
-        held_out=last.test,
-        untested_segments=[label for label in every_segment if label not in tested],
+        held_out=last_fold.test,
+        untested_segments=[label for label in every_segment if label not in tested_segments],
         n_fits=refits.n_fits,
         method=[plan.description, notes.on_score(problem, words, switched)],
         notes=remarks,
-        held_as_text=[names[i] for i in sorted(as_text) if judged["verdict"].iloc[i] != "needed"],
+        held_as_text=features.names_of(hidden_as_text),
         subject=notes.on_subject(problem, y),
         words=words,
     )
 
 
-def _columns(features: list[Columns], numbers: set[int]) -> Columns:
-    return NOTHING.union(*(features[i] for i in numbers))
+def _expected_fits(n_rows: int, n_features: int, n_clusters: int, n_folds: int) -> int:
+    """A guess for the progress bar."""
+    n_entries = min(n_features, fewest_retrained(n_rows)) + n_clusters
+    n_other_sets = 5  # all the columns, none, and the trials of what to keep
+    return (n_entries + n_other_sets) * n_folds
 
 
-def _switch_to_auc(refits: Refits, plan: splitting.Plan, folds: list[Fold]) -> bool:
-    """Score by AUC from here on if that shows the model's lead, and log loss does not.
-
-    A classifier that has learned its rows by heart is so sure of its few mistakes that it loses
-    to a constant by log loss. Any feature that makes it less sure would then seem to help.
-    """
-    problem = refits.problem
-
-    def leads() -> bool:
-        return bool(keep.lead(refits, RowScores(plan, None), folds).low()[0, 0] > 0)
-
-    if not problem.classifies or leads():
-        return False
-    n_classes = len(np.unique(problem.y))
-    if any(len(np.unique(problem.y[fold.test])) < n_classes for fold in plan.folds + folds):
-        return False  # a fold that lacks a class has no AUC
-    log_loss, several = problem.scorer, problem.classes is not None and len(problem.classes) > 2
-    problem.scorer = Scorer("roc_auc_ovr" if several else "roc_auc")
-    if leads():
-        return True
-    problem.scorer = log_loss
-    return False
+def _tested_segments(scores: RowScores, cv_score: Array) -> dict[Any, int]:
+    """The label and the scope of each segment that has a score."""
+    tested = {}
+    for scope, label in enumerate(scores.segment_labels, start=OVERALL + 1):
+        if np.isfinite(cv_score[scope]):
+            tested[label] = scope
+    return tested

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from ..model.nodes import Array
-from ..retraining import NOTHING, Columns, Fold, Problem, Refits
+from ..retraining import Columns, Fold, Problem, Refits
 from ..retraining.predictions import Predictions
 from ..retraining.tables import with_columns_of
-from .costs import Cost
-from .scores import RowScores, fall
+from .costs import Cost, holm_threshold
+from .scores import AMONG_ALL, RowScores, fall
 from .splitting import Plan
 
 REPEATS = 5
@@ -21,83 +21,100 @@ CELLS_AT_ONCE = 5_000_000
 
 @dataclass(frozen=True)
 class Reliance:
-    cost: Cost  # of shuffling each feature
-    by_fold: Array  # (folds, features): that cost in each fold
-    movement: Array  # for each feature, the mean squared change of the predictions
+    cost: Cost  # of shuffling each entry
+    by_fold: Array  # (folds, entries): that cost in each fold
+    movement: Array  # for each entry, the mean squared change of the predictions
+
+    def relied_on(self) -> Array:
+        """Where shuffling is shown to cost, by Holm's method: (entries, scopes)."""
+        p_value = self.cost.p_value
+        return p_value < holm_threshold(p_value)
 
 
 def reliance(
     refits: Refits,
     scores: RowScores,
-    features: list[Columns],
+    entries: list[Columns],
     folds: list[Fold],
     repeats: int = REPEATS,
 ) -> Reliance:
-    results = refits.each(partial(_falls, scores, features, repeats), [NOTHING], folds)[0]
-    falls, movements = zip(*results, strict=True)
-    by_fold = [
-        np.average(own[:, 0], axis=1, weights=refits.problem.score_weight(fold.test))
-        for own, fold in zip(falls, folds, strict=True)
-    ]
-    cost = scores.means(refits.problem, list(np.concatenate(falls, axis=-1)), folds)
-    return Reliance(cost.widened(), np.array(by_fold), np.mean(movements, axis=0))
+    problem = refits.problem
+    results = refits.with_all_columns(partial(_falls, scores, entries, repeats), folds)
+    falls_by_fold, cost_by_fold, movement_by_fold = [], [], []
+    for fold, (falls, moved) in zip(folds, results, strict=True):
+        weight = problem.score_weight(fold.test)
+        falls_by_fold.append(falls)
+        cost_by_fold.append(np.average(falls[:, AMONG_ALL], axis=1, weights=weight))
+        movement_by_fold.append(moved)
+    falls_of_all_rows = np.concatenate(falls_by_fold, axis=-1)  # the folds end to end
+    cost = scores.means(problem, list(falls_of_all_rows), folds)
+    return Reliance(cost.widened(), np.array(cost_by_fold), np.mean(movement_by_fold, axis=0))
 
 
 def _falls(
     scores: RowScores,
-    features: list[Columns],
+    entries: list[Columns],
     repeats: int,
     problem: Problem,
     model: Any,
     fold: Fold,
     dropped: Columns,
 ) -> tuple[Array, Array]:
-    """The job: each row's fall in score, (features, layers, rows), and each feature's movement."""
-    plain = Predictions(model, problem.take(fold.test), problem.classifies)
-    before = scores.of_predictions(problem, plain, np.arange(len(fold.test)), fold)
-    outputs = plain.outputs()
-    falls, moved = np.zeros((len(features), *before.shape)), np.zeros(len(features))
-    for i, said, at in _shuffled(scores.plan, features, repeats, problem, model, fold, dropped):
-        falls[i] += fall(before, scores.of_predictions(problem, said, at, fold))
-        moved[i] += np.mean((said.outputs(at) - outputs) ** 2)
+    """The job: each row's fall in score, (entries, layers, rows), and each entry's movement."""
+    unshuffled = problem.predictions(model, fold.test, dropped)
+    before = scores.of_predictions(problem, unshuffled, np.arange(len(fold.test)), fold)
+    outputs = unshuffled.outputs()
+    falls = np.zeros((len(entries), *before.shape))
+    moved = np.zeros(len(entries))
+    shuffles = _shuffled(scores.plan, entries, repeats, problem, model, fold, dropped)
+    for entry, predictions, places in shuffles:
+        after = scores.of_predictions(problem, predictions, places, fold)
+        falls[entry] += fall(before, after)
+        moved[entry] += _mean_squared_change(outputs, predictions.outputs(places))
     return falls / repeats, moved / repeats
 
 
 def movement(
-    plan: Plan, features: list[Columns], problem: Problem, model: Any, fold: Fold, dropped: Columns
+    plan: Plan, entries: list[Columns], problem: Problem, model: Any, fold: Fold, dropped: Columns
 ) -> Array:
-    """The job: how far one shuffle of each feature moves the predictions."""
-    outputs = Predictions(model, problem.take(fold.test, dropped), problem.classifies).outputs()
-    moved = np.zeros(len(features))
-    for i, said, at in _shuffled(plan, features, 1, problem, model, fold, dropped):
-        moved[i] = np.mean((said.outputs(at) - outputs) ** 2)
+    """The job: how far one shuffle of each entry moves the predictions."""
+    outputs = problem.predictions(model, fold.test, dropped).outputs()
+    moved = np.zeros(len(entries))
+    for entry, predictions, places in _shuffled(plan, entries, 1, problem, model, fold, dropped):
+        moved[entry] = _mean_squared_change(outputs, predictions.outputs(places))
     return moved
+
+
+def _mean_squared_change(before: Array, after: Array) -> float:
+    return float(np.mean((after - before) ** 2))
 
 
 def _shuffled(
     plan: Plan,
-    features: list[Columns],
+    entries: list[Columns],
     repeats: int,
     problem: Problem,
     model: Any,
     fold: Fold,
     dropped: Columns,
 ) -> Iterator[tuple[int, Predictions, Array]]:
-    """For each feature and shuffle: its number, the predictions, and the rows' places in them."""
-    # Within one stretch of time or a few groups, a feature such as the year may not vary at all.
-    # So then the values come from the training rows too.
+    """For each shuffle: which entry it is of, the predictions, and the rows' places in them."""
+    # Within one stretch of time or a few row groups, a feature such as the year may not vary at
+    # all. So then the values come from the training rows too.
     pool = fold.test if plan.independent else np.union1d(fold.train, fold.test)
-    random, n = np.random.RandomState(problem.seed), len(fold.test)
-    donors = [random.permutation(pool)[:n] for _ in range(repeats)]
+    n_rows = len(fold.test)
+    random = np.random.RandomState(problem.seed)
+    donors = [random.permutation(pool)[:n_rows] for _ in range(repeats)]
 
     # One call predicts several shuffled copies of the rows, stacked, since a call is slow to start.
-    step = max(1, CELLS_AT_ONCE // (n * problem.X.shape[1]))
-    for first in range(0, repeats, step):
-        batch = donors[first : first + step]
-        X = problem.take(np.tile(fold.test, len(batch)), dropped)
+    cells_in_a_copy = n_rows * problem.X.shape[1]
+    copies_at_once = max(1, CELLS_AT_ONCE // cells_in_a_copy)
+    for first in range(0, repeats, copies_at_once):
+        batch = donors[first : first + copies_at_once]
+        stacked = problem.take(np.tile(fold.test, len(batch)), dropped)
         donor = problem.take(np.concatenate(batch), dropped)
-        for i, columns in enumerate(features):
-            shuffled = with_columns_of(donor, X, problem.positions_without(dropped, columns))
-            said = Predictions(model, shuffled, problem.classifies)
+        for entry, columns in enumerate(entries):
+            shuffled = with_columns_of(donor, stacked, problem.positions_without(dropped, columns))
+            predictions = Predictions(model, shuffled, problem.classifies)
             for copy in range(len(batch)):
-                yield i, said, np.arange(copy * n, (copy + 1) * n)
+                yield entry, predictions, np.arange(copy * n_rows, (copy + 1) * n_rows)

@@ -30,7 +30,8 @@ class Plan:
 
 def plan(problem: Problem, cv: Any) -> Plan:
     folds = make_folds(problem, cv)
-    forward = by_time(problem, cv) or all(f.train.max() < f.test.min() for f in folds)
+    tests_on_later_rows = all(fold.train.max() < fold.test.min() for fold in folds)
+    forward = by_time(problem, cv) or tests_on_later_rows
     inner = _inner_folds(problem, cv, folds, forward)
     fewest = min(len(fold.test) for fold in folds + inner)
     if fewest < MIN_FOLD_ROWS:
@@ -40,32 +41,36 @@ def plan(problem: Problem, cv: Any) -> Plan:
         )
 
     positions = np.arange(len(problem.y))
-    in_time = forward or problem.times is not None
-    era = None
+    era, independent = None, False
     if problem.row_groups is not None:
         bundle = problem.row_groups
-    elif in_time:
-        bundle = _time_blocks(positions if problem.times is None else problem.times, folds)
+    elif forward or problem.times is not None:
+        times = positions if problem.times is None else problem.times
+        bundle = _time_blocks(times, folds)
         era = bundle // BLOCKS_IN_AN_ERA
     else:
-        bundle = positions
+        bundle, independent = positions, True
     description = _described(problem, cv, len(folds), forward)
-    return Plan(folds, inner, bundle, era, problem.row_groups is None and not in_time, description)
+    return Plan(folds, inner, bundle, era, independent, description)
+
+
+def tested_rows(folds: list[Fold]) -> Array:
+    """The folds' test rows, end to end."""
+    return np.concatenate([fold.test for fold in folds])
 
 
 def _inner_folds(problem: Problem, cv: Any, folds: list[Fold], forward: bool) -> list[Fold]:
-    """Folds within the last fold's training rows. They respect groups and time if `cv` does."""
+    """Folds within the last fold's training rows. They respect row groups and time if `cv` does."""
     *others, last = folds
-    can_split = isinstance(cv, Integral) or hasattr(cv, "split")
-    if can_split and not isinstance(cv, PredefinedSplit) and not (forward and len(others) > 1):
-        with suppress(HandCalcError):  # five groups make five folds once, but not twice
+    is_splitter = hasattr(cv, "split") and not isinstance(cv, PredefinedSplit)
+    can_split_again = isinstance(cv, Integral) or is_splitter
+    # Folds that run forward end before the held-out rows, so the earlier ones serve as they are.
+    earlier_folds_will_do = forward and len(others) > 1
+    if can_split_again and not earlier_folds_will_do:
+        with suppress(HandCalcError):  # five row groups make five folds once, but not twice
             return make_folds(problem, cv, np.sort(last.train))
 
-    inner = []
-    for fold in others:
-        train, test = (rows[~np.isin(rows, last.test)] for rows in (fold.train, fold.test))
-        untouched = len(train) == len(fold.train) and len(test) == len(fold.test)
-        inner.append(fold if untouched else Fold(train, test))  # the same fold shares its fits
+    inner = [_without_rows(fold, last.test) for fold in others]
     if len(inner) < 2:
         raise HandCalcError(
             "The audit sets one split aside and needs at least two more to choose what to keep. "
@@ -74,10 +79,19 @@ def _inner_folds(problem: Problem, cv: Any, folds: list[Fold], forward: bool) ->
     return checked_folds(problem, inner)
 
 
+def _without_rows(fold: Fold, rows: Array) -> Fold:
+    train = fold.train[~np.isin(fold.train, rows)]
+    test = fold.test[~np.isin(fold.test, rows)]
+    if len(train) == len(fold.train) and len(test) == len(fold.test):
+        return fold  # the very same fold shares its fits
+    return Fold(train, test)
+
+
 def _time_blocks(times: Array, folds: list[Fold]) -> Array:
     """Cut the span that the folds test into blocks of equally many moments."""
-    moments = np.unique(times[np.concatenate([fold.test for fold in folds])])
-    return np.searchsorted(moments, times) * TIME_BLOCKS // len(moments)
+    moments = np.unique(times[tested_rows(folds)])
+    moments_before = np.searchsorted(moments, times)
+    return moments_before * TIME_BLOCKS // len(moments)
 
 
 def _described(problem: Problem, cv: Any, n_folds: int, forward: bool) -> str:

@@ -2,48 +2,56 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ..model.nodes import Array
+from .costs import OVERALL
 from .findings import Findings
 from .measures import summarise
-from .verdicts import group_label
+from .related import mean_within
+from .words import cluster_label
 
 
 def of_features(judged: pd.DataFrame, by_fold: pd.DataFrame, found: Findings) -> pd.DataFrame:
-    costs = _costs(found, list(judged.index), 0).iloc[: len(judged)].drop(columns="costs")
-    parts = [judged.iloc[:, :2], summarise(by_fold), costs, judged.iloc[:, 2:]]
+    costs = _costs(found, OVERALL).iloc[: len(found.features)]
+    parts = [
+        judged[["verdict", "keep"]],
+        summarise(by_fold),
+        costs[["cost", "cost_low", "cost_high"]],
+        judged[["group", "stand_ins", "reason", "helps"]],
+    ]
     return pd.concat(parts, axis=1).rename_axis("feature")
 
 
-def of_groups(
-    names: list[str], related: list[list[int]], association: Array, found: Findings
-) -> pd.DataFrame:
-    table = _costs(found, names, 0).iloc[len(names) :].copy()
-    table["costs"] = found.costs[len(names) :].any(axis=1)
-    pairs = [association[np.ix_(own, own)][np.triu_indices(len(own), 1)] for own in related]
-    table.insert(0, "association", [pair.mean() for pair in pairs])
-    table.insert(0, "features", pd.Series([[names[i] for i in own] for own in related]).array)
+def of_clusters(found: Findings, association: Array) -> pd.DataFrame:
+    n_features = len(found.features)
+    table = _costs(found, OVERALL).iloc[n_features:].copy()
+    table["costs"] = found.needed[n_features:].any(axis=1)  # overall or in a segment
+    members = [found.features.names_of(cluster) for cluster in found.clusters]
+    associations = [mean_within(cluster, association) for cluster in found.clusters]
+    table.insert(0, "features", pd.Series(members).array)  # a whole list in each cell
+    table.insert(1, "association", associations)
     return table.rename_axis("group")
 
 
-def of_segments(names: list[str], tested: dict[Any, int], found: Findings) -> pd.DataFrame:
-    """`tested` maps a segment's label to its column in the findings."""
-    if not tested:
-        return pd.concat({"": _costs(found, names, 0).iloc[:0]}, names=["segment", "dropped"])
-    parts = [_costs(found, names, column) for column in tested.values()]
-    index = pd.MultiIndex.from_product([list(tested), parts[0].index], names=["segment", "dropped"])
+def of_segments(found: Findings, scope_of: dict[Any, int]) -> pd.DataFrame:
+    """`scope_of` has the label of each segment that was tested."""
+    levels = ["segment", "dropped"]
+    if not scope_of:
+        no_rows = _costs(found, OVERALL).iloc[:0]
+        return pd.concat({"": no_rows}, names=levels)
+    parts = [_costs(found, scope) for scope in scope_of.values()]
+    index = pd.MultiIndex.from_product([list(scope_of), parts[0].index], names=levels)
     return pd.concat(parts).set_axis(index)
 
 
-def _costs(found: Findings, names: list[str], column: int) -> pd.DataFrame:
-    """A row for each feature and then each group."""
-    index = names + [group_label(number) for number in range(len(found.costs) - len(names))]
-    parts = {
-        "cost": found.drop.mean,
-        "cost_low": found.low,
-        "cost_high": found.high,
-        "costs": found.costs,
+def _costs(found: Findings, scope: int) -> pd.DataFrame:
+    """A row for each entry."""
+    cluster_labels = [cluster_label(number) for number in range(len(found.clusters))]
+    columns = {
+        "cost": found.drop.mean[:, scope],
+        "cost_low": found.drop_low[:, scope],
+        "cost_high": found.drop_high[:, scope],
+        "costs": found.needed[:, scope],
     }
-    return pd.DataFrame({name: part[:, column] for name, part in parts.items()}, index=index)
+    return pd.DataFrame(columns, index=found.features.names + cluster_labels)

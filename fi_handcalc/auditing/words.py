@@ -31,7 +31,8 @@ class ScoreWords:
     def name(self) -> str:
         if self.scoring is None:
             return "score"
-        return _NAMES.get(self.scoring, self.scoring.removeprefix("neg_").replace("_", " "))
+        plain = self.scoring.removeprefix("neg_").replace("_", " ")
+        return _NAMES.get(self.scoring, plain)
 
     def value(self, score: float) -> str:
         return number(-score if self.is_loss else score, digits=4)
@@ -44,7 +45,10 @@ class ScoreWords:
 
     def change(self, cost: float, full_score: float) -> str:
         """As in "raises the log loss by 12%" or "lowers the AUC by 0.03"."""
-        verb = "raises" if (cost > 0) == self.is_loss else "lowers"
+        if self.is_loss:
+            verb = "raises" if cost > 0 else "lowers"
+        else:
+            verb = "lowers" if cost > 0 else "raises"
         return f"{verb} the {self.name} by {self.amount(abs(cost), full_score)}"
 
 
@@ -52,11 +56,13 @@ def number(value: float, digits: int = 3) -> str:
     """A number to a few digits, with no exponent: 10,100 or 0.00123."""
     if value == 0 or not np.isfinite(value):
         return f"{value:z.0f}"
-    decimals = digits - 1 - int(np.floor(np.log10(abs(value))))
-    return f"{value:z,.{np.clip(decimals, 0, 15)}f}"
+    power_of_ten = int(np.floor(np.log10(abs(value))))
+    decimals = np.clip(digits - 1 - power_of_ten, 0, 15)
+    return f"{value:z,.{decimals}f}"
 
 
 def percent(share: float) -> str:
+    """As in 12%, 1.2% or 0.01%. The limits are where rounding reaches 10% and 0.1%."""
     if abs(share) >= 0.0995:
         return f"{share:,.0%}"
     if abs(share) >= 0.00095 or share == 0:
@@ -64,7 +70,12 @@ def percent(share: float) -> str:
     return f"{share:z.2%}"
 
 
+def cluster_label(number: int) -> str:
+    return f"group {number + 1}"
+
+
 def listed(items: Sequence[Any], most: int = 12) -> str:
+    """As in "a, b and c", or "a, b and 7 more"."""
     words = [str(item) for item in items[:most]]
     if len(items) > most:
         words.append(f"{len(items) - most} more")

@@ -20,7 +20,7 @@ from sklearn.model_selection import (
 from xgboost import XGBClassifier
 
 import fi_handcalc as fi
-from fi_handcalc.auditing.related import associations, cluster
+from fi_handcalc.auditing.related import associations, find_clusters
 from fi_handcalc.auditing.splitting import plan
 from fi_handcalc.retraining import Problem
 from fi_handcalc.teaching.datasets import abcd, rents, true_twins
@@ -266,8 +266,8 @@ def test_association_by_kind_of_column():
     assert found[0, 1] == pytest.approx(-stats.spearmanr(x, X["falls with x"]).statistic)
     cramer = stats.contingency.association(pd.crosstab(level, blurred).to_numpy())
     assert cramer - 0.002 < found[2, 3] < cramer
-    assert cluster(found) == [[0, 1], [2, 4]]
-    assert cluster(associations(X, set())) == [[0, 1]]  # as a number, the code has no order
+    assert find_clusters(found) == [[0, 1], [2, 4]]
+    assert find_clusters(associations(X, set())) == [[0, 1]]  # as a number, the code has no order
 
 
 X100, Y100 = abcd(rows=100)
