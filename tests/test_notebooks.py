@@ -147,6 +147,13 @@ def test_its_links_lead_somewhere(path, lesson):
     assert [link for link in links if not (path.parent / link).exists()] == []
 
 
+def test_it_links_to_its_own_section_of_the_helpers_page_if_there_is_one(path, lesson):
+    number = path.name[:2]
+    has_section = f"## Lesson {number}\n" in (ROOT / "docs/helper.md").read_text("utf-8")
+    linked = re.findall(r"helper\.md#lesson-(\d+)", prose(lesson))
+    assert linked == ([number] if has_section else [])
+
+
 def test_the_readme_gives_each_lessons_own_minutes(path, lesson):
     minutes = re.search(r"\*\*Time:\*\* (\d+) minutes", lesson.cells[0].source)[1]
     assert re.search(rf"{path.name}\) .* {minutes} \|", (ROOT / "README.md").read_text("utf-8"))

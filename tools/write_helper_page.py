@@ -10,6 +10,10 @@ from pathlib import Path
 from textwrap import dedent
 from typing import Any
 
+from fi_handcalc.auditing.costs import ALPHA
+from fi_handcalc.auditing.keep import SHARE_OF_LEAD, SHARE_OF_LOSS
+from fi_handcalc.auditing.related import THRESHOLD
+
 PAGE = Path(__file__).parents[1] / "docs" / "helper.md"
 OPENING = """# The helper's own lines
 
@@ -41,7 +45,37 @@ QUOTED = {
         "repeat shuffles the already shuffled column.",
         {"methods.permutation": "falls_by_predicting shuffles"},
     ),
-    "10": ("Drop, retrain and subtract.", {"methods.drop_column": "costs_of_dropping"}),
+    "09": (
+        "Finding twins, which the audit then tests as a group. For two numeric columns, "
+        "`association` is the absolute value of their rank correlation. Groups merge while its "
+        f"mean between them is at least {THRESHOLD}.",
+        {"auditing.related": "find_clusters"},
+    ),
+    "10": (
+        "Drop, retrain and subtract. Then the audit's test: the standard error, the p-value and "
+        "Holm's method. A bundle is a set of rows that belong together, or a single row if none "
+        f"do, and `ALPHA` is {ALPHA}.",
+        {
+            "methods.drop_column": "costs_of_dropping",
+            "auditing.costs": "mean_and_error Cost.p_value.fget holm_threshold",
+        },
+    ),
+    "11": (
+        "Folds that keep each nest together, the verdicts in the order in which they are tried, "
+        "and the allowance. The tests behind the verdicts are those of [lesson 10](#lesson-10). "
+        f"The allowance is {SHARE_OF_LEAD:.0%} of the lead, and at most {SHARE_OF_LOSS:.0%} of "
+        "the loss.",
+        {
+            "retraining.folds": "_splitter",
+            "auditing.verdicts": "Judge._verdict",
+            "auditing.keep": "_allowance",
+        },
+    ),
+    "13": (
+        "Adding up a feature's columns, with the SHAP values added within each row first. Then "
+        "the grouped shuffle: a row takes all the group's columns from one other row, its donor.",
+        {"auditing.measures": "_of_trees", "methods.permutation": "_shuffled"},
+    ),
 }
 
 
