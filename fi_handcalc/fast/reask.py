@@ -1,6 +1,6 @@
-"""What shuffling does to the margin of oblivious trees.
+"""What shuffling does to the margin of trees that are swept.
 
-Only the trees that ask about a shuffled input change, and in those only the bits of those levels.
+Only the trees that ask about a shuffled input change, and in those only some questions.
 """
 
 from collections.abc import Callable
@@ -9,83 +9,71 @@ import numpy as np
 
 from ..model.nodes import Array
 from .compiling import kernel
-from .lookups import look_up
-from .oblivious import BLOCK, Levels, add_four, question, u32
-from .routing import passes, u64
+from .rulers import Rulers, measure
+from .sweep import add_trees
 from .walker import Forest
 
 
 def reask(forest: Forest, values: Array, moved_by_group: list[Array]) -> Callable[..., None]:
     """A function that fills in the changes for some rows, from their own and donated columns."""
-    levels, n_columns = forest.levels, len(forest.needs.columns)
-    depth = np.arange(levels.input.shape[1])
-    is_level = depth < levels.height[:, None]
-    bit_of_level = is_level << np.maximum(levels.height[:, None] - 1 - depth, 0)
-    concerned = []  # for each group: the trees that ask about it, and the bits of those questions
+    questions, n_columns = forest.questions, len(forest.needs.columns)
+    assert questions
+    concerned = []  # for each group: the rulers that it moves, and the trees that use them
     for moved in moved_by_group:
         is_moved = np.zeros(len(forest.needs.inputs), bool)
         is_moved[moved] = True
-        bits = (is_moved[levels.input] * bit_of_level).sum(axis=1)
-        concerned.append((np.flatnonzero(bits), bits))
+        is_new = is_moved[questions.rulers.input]
+        concerned.append((is_new, questions.trees_asking(is_new)))
 
     def fill(own: Array, donated: list[Array], changes: Array, rows: slice) -> None:
-        # The rows stand side by side once as they are, and then once for each repeat.
-        n_versions = 1 + len(donated)
-        shuffled = np.hstack([version.T for version in (own, *donated)])
-        own_inputs = forest.inputs(own).astype(np.float32, order="C", copy=False)
-        own_leaves = forest.leaves(own_inputs)
-        inputs = np.tile(own_inputs, n_versions)
-        columns = np.tile(np.ascontiguousarray(own.T), n_versions) if forest.lookups else inputs
+        ranks = questions.ranks(forest.inputs(own))
+        own_leaves = questions.numbers(ranks)
+        # The rows stand side by side, once for each repeat. Derived inputs follow the columns.
+        shuffled = np.empty((len(forest.needs.inputs), len(donated) * len(own)))
+        np.concatenate([each.T for each in donated], axis=1, out=shuffled[:n_columns])
+        if forest.needs.derived:
+            mixed = np.tile(np.ascontiguousarray(own.T), len(donated))
 
         for group, moved in enumerate(moved_by_group):
-            moved_columns = moved[moved < n_columns]
-            inputs[moved_columns] = shuffled[moved_columns]
-            if forest.lookups:  # these need the categories' hashes in full, not as float32
-                columns[moved_columns] = shuffled[moved_columns]
-                moved_lookups = moved[len(moved_columns) :] - n_columns
-                look_up(forest.lookups, moved_lookups, columns, inputs[n_columns:])
-                _put_back(columns, moved_columns, own.T)
-            sums = np.zeros((forest.n_outputs, inputs.shape[1]))
-            trees, bits = concerned[group]
-            _add_reasked(levels, trees, bits, values, own_leaves, inputs, sums)
-            _put_back(inputs, moved, own_inputs)
-            by_version = sums.T.reshape(n_versions, len(own), -1)
-            np.subtract(by_version[1:], by_version[0], out=changes[group, :, rows])
+            if moved[-1] >= n_columns:  # derive anew, with only this group's columns shuffled
+                columns, derived = moved[moved < n_columns], moved[moved >= n_columns] - n_columns
+                kept = mixed[columns]
+                mixed[columns] = shuffled[columns]
+                forest.derive(derived, mixed, shuffled[n_columns:])
+                mixed[columns] = kept
+            is_new, trees = concerned[group]
+            _fill_changes(
+                questions.oblivious, questions.rulers, questions.list, trees, is_new,
+                shuffled, ranks, own_leaves, values, changes[group], rows.start, len(own),
+            )  # fmt: skip
 
     return fill
 
 
-def _put_back(versions: Array, places: Array, own: Array) -> None:
-    """Give every version the rows' own values at these places."""
-    versions.reshape(len(own), -1, own.shape[1])[places] = own[places, None]
-
-
 @kernel
-def _add_reasked(
-    levels: Levels,
+def _fill_changes(
+    oblivious: bool,
+    rulers: Rulers,
+    questions: Array,
     trees: Array,
-    bits: Array,  # for each tree, those of its leaves' numbers that are asked again
+    is_new: Array,
+    shuffled: Array,  # (inputs, repeats * rows)
+    own_ranks: Array,
+    own_leaves: Array,
     values: Array,
-    own_leaves: Array,  # (all trees, rows)
-    inputs: Array,  # (inputs, versions * rows)
-    sums: Array,  # (outputs, versions * rows)
+    changes: Array,  # (repeats, all rows, outputs), filled from row `start` on
+    start: int,
+    n_rows: int,
 ) -> None:
-    all_rows, leaves = own_leaves.shape[1], np.empty((4, BLOCK), u32)
-    for first in range(0, all_rows, BLOCK):
-        n_rows = min(BLOCK, all_rows - first)
-        for done in range(0, len(trees), 4):
-            some = trees[done : done + 4]
-            for start in range(first, inputs.shape[1], all_rows):  # this block in each version
-                for i, tree in enumerate(some):
-                    first_leaf, kept = u32(levels.first_leaf[tree]), u32(~bits[tree])
-                    for row in range(u64(n_rows)):
-                        number = u32(own_leaves[tree, u64(first) + row] - first_leaf)
-                        leaves[i, row] = first_leaf + u32(number & kept)
-                    for level in range(levels.height[tree]):
-                        bit = u32(1 << (levels.height[tree] - 1 - level))
-                        if bit & bits[tree]:
-                            asked, cut, missing_left = question(levels, tree, level)
-                            for row in range(u64(n_rows)):
-                                left = passes(inputs[asked, u64(start) + row], cut, missing_left)
-                                leaves[i, row] += u32(0) if left else bit
-                add_four(leaves, len(some), values, sums, start, n_rows)
+    n_repeats, _, n_outputs = changes.shape
+    before, none_new = np.zeros((n_outputs, n_rows)), np.zeros_like(is_new)
+    add_trees(oblivious, questions, trees, none_new, own_ranks, own_leaves, values, before)
+    ranks = own_ranks.copy()
+    for repeat in range(n_repeats):
+        measure(rulers, is_new, shuffled, repeat * n_rows, n_rows, ranks)
+        after = np.zeros((n_outputs, n_rows))
+        add_trees(oblivious, questions, trees, is_new, ranks, own_leaves, values, after)
+        change = changes[repeat, start:]
+        for row in range(n_rows):
+            for k in range(n_outputs):
+                change[row, k] = after[k, row] - before[k, row]

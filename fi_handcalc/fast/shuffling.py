@@ -67,7 +67,7 @@ def _exactly_summable(forest: Forest) -> Array:
     """
     largest_leaves = np.maximum.reduceat(np.abs(forest.values).max(axis=0), forest.roots)
     unit = 2 * np.spacing(largest_leaves.sum())
-    return np.round(forest.values / unit) * unit
+    return np.round(forest.summed_values / unit) * unit
 
 
 def _batches(forest: Forest, groups: list[list[int]], most: int) -> list[Batch]:
@@ -79,7 +79,7 @@ def _batches(forest: Forest, groups: list[list[int]], most: int) -> list[Batch]:
         if not moved:
             continue
         for batch, taken in batches:
-            if len(batch) < most and (forest.oblivious or taken.isdisjoint(moved)):
+            if len(batch) < most and (forest.questions or taken.isdisjoint(moved)):
                 break
         else:
             batch, taken = {}, set()
@@ -101,7 +101,7 @@ def _moved_by(needs: Needs) -> dict[int, list[int]]:
 def _changes(walker: Walker, values: Array, batch: Batch, donors: list[Array], bar: Any) -> Array:
     """What shuffling each group adds to the margin, (groups, repeats, rows, outputs)."""
     forest, table = walker.forest, walker.table
-    fill = (reask if forest.oblivious else rewalk)(forest, values, list(batch.values()))
+    fill = (reask if forest.questions else rewalk)(forest, values, list(batch.values()))
     changes = np.empty((len(batch), len(donors), len(table), forest.n_outputs))
 
     def work(rows: slice) -> int:
@@ -110,8 +110,8 @@ def _changes(walker: Walker, values: Array, batch: Batch, donors: list[Array], b
         return len(own)
 
     width = len(table.inputs) * (1 + len(donors))
-    if forest.oblivious:  # the rows' own leaves are kept, in half a number each
-        width += len(forest.roots) // 2
+    if forest.questions:  # the rows' own leaves are kept, in a byte or two each
+        width += len(forest.roots) // 4
     chunks = row_chunks(len(table), width, 2048)
     for n_rows in in_threads(work, chunks):
         bar.update(n_rows * len(batch) * len(donors))

@@ -11,20 +11,22 @@ from ..model.nodes import Array
 from ..model.once import once_per_model
 from ..model.table import Table, needs_of
 from .lookups import look_up, pack_lookups
-from .oblivious import Levels, add_trees, number_leaves, pack_levels
+from .questions import Questions, suits_a_sweep
 from .routing import add_leaves, find_leaves, pack
 from .threads import in_threads, row_chunks
 
 
 class Forest:
-    """A model's trees as the kernels take them. `inputs` are (needed inputs, rows)."""
+    """A model's trees as the kernels take them. `inputs` are (needed inputs, rows).
+
+    Small and oblivious trees have `questions`, and are swept. Any others are walked.
+    """
 
     def __init__(self, model: Ensemble) -> None:
         self.nodes, self.needs = model.nodes, needs_of(model)
         self.oblivious, self.outputs = model.oblivious, model.tree_output
         self.n_outputs = model.n_outputs
         self.roots = model.nodes.roots
-        self.trees = np.arange(len(self.roots))
         self.heights = np.maximum.reduceat(model.nodes.depth, self.roots)
         self.values = np.ascontiguousarray(model.leaf_values.T)  # (values in a leaf, nodes)
         lookups = [d.compute for d in self.needs.derived if isinstance(d.compute, Lookup)]
@@ -35,43 +37,53 @@ class Forest:
         return pack(self.nodes, self.needs.inputs)
 
     @cached_property
-    def levels(self) -> Levels:
-        return pack_levels(self.nodes, self.needs.inputs, self.heights)
+    def questions(self) -> Questions | None:
+        if not suits_a_sweep(self.nodes, self.oblivious):
+            return None
+        return Questions(self.nodes, self.oblivious, self.outputs, self.needs.inputs)
+
+    @cached_property
+    def summed_values(self) -> Array:
+        """`values` as the kernels that add them up take them: a sweep has only the leaves'."""
+        if self.questions:
+            return self.values.take(self.questions.leaf_nodes, axis=1)
+        return self.values
 
     def inputs(self, columns: Array) -> Array:
         """What the trees ask about, from the (rows, columns) that `Table.take` gives."""
-        derived, place = self.needs.derived, self.needs.place
-        if not derived:
+        n_derived = len(self.needs.derived)
+        if not n_derived:
             return columns.T
-        columns = np.ascontiguousarray(columns.T)
-        # A model's derived inputs are either all lookups, which are CatBoost's, or all functions.
-        dtype = np.float32 if self.lookups else np.float64
-        inputs: Array = np.empty((len(self.needs.inputs), columns.shape[1]), dtype)
-        inputs[: len(columns)] = columns
-        if self.lookups:
-            look_up(self.lookups, np.arange(len(derived)), columns, inputs[len(columns) :])
-        for line, each in zip(inputs[len(columns) :], derived, strict=True):
-            if callable(each.compute):
-                line[:] = each.compute(*(columns[place[column]] for column in each.columns))
+        inputs = np.empty((len(self.needs.inputs), len(columns)))
+        inputs[:-n_derived] = columns.T
+        self.derive(np.arange(n_derived), inputs[:-n_derived], inputs[-n_derived:])
         return inputs
+
+    def derive(self, wanted: Array, columns: Array, derived: Array) -> None:
+        """Fill the `wanted` lines of `derived` from `columns`, (columns, rows)."""
+        # A model's derived inputs are either all lookups, which are CatBoost's, or all functions.
+        if self.lookups:
+            look_up(self.lookups, wanted, columns, derived)
+            return
+        for line in wanted:
+            each = self.needs.derived[line]
+            assert callable(each.compute)
+            derived[line] = each.compute(*(columns[self.needs.place[c]] for c in each.columns))
 
     def leaves(self, inputs: Array) -> Array:
         """The leaf that each row reaches in each tree, (trees, rows)."""
+        if self.questions:
+            return self.questions.leaves(inputs)
         leaves = np.empty((len(self.roots), inputs.shape[1]), np.uint32)
-        if self.oblivious:
-            inputs = np.ascontiguousarray(inputs, np.float32)
-            number_leaves(self.levels, self.trees, inputs, 0, leaves)
-        else:
-            rows = np.ascontiguousarray(inputs.T, np.float64)
-            find_leaves(*self.rules_and_bits, self.roots, self.heights, rows, leaves)
+        rows = np.ascontiguousarray(inputs.T)
+        find_leaves(*self.rules_and_bits, self.roots, self.heights, rows, leaves)
         return leaves
 
     def sums(self, inputs: Array, values: Array) -> Array:
-        """The sum of `values` over each row's leaves, (outputs, rows)."""
+        """The sum of each row's leaves, (outputs, rows). `values` are like `summed_values`."""
         sums = np.zeros((self.n_outputs, inputs.shape[1]))
-        if self.oblivious:
-            inputs = np.ascontiguousarray(inputs, np.float32)
-            add_trees(self.levels, self.trees, values, inputs, sums)
+        if self.questions:
+            self.questions.add_leaves(inputs, values, sums)
         else:
             add_leaves(self.leaves(inputs), values, self.outputs, sums)
         return sums
@@ -93,12 +105,12 @@ class Walker:
     def leaf_sums(self, values: Array | None = None) -> Array:
         """The sum of each row's leaves, (rows, outputs), or of `values` in their place."""
         forest = self.forest
-        at_leaves = forest.values if values is None else values
+        at_leaves = forest.summed_values if values is None else values
 
         def work(rows: slice) -> Array:
             return forest.sums(forest.inputs(self.table.take(rows)), at_leaves).T
 
         width = len(self.table.inputs)
-        if not forest.oblivious:  # the leaves are kept until they are added up
+        if not forest.questions:  # the leaves are kept until they are added up
             width += len(self.roots)
         return np.concatenate(list(in_threads(work, row_chunks(len(self.table), width, 2048))))

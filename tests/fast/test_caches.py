@@ -46,7 +46,7 @@ def test_an_edit_reaches_the_kernels_of_other_files(tmp_path):
         return float(subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=env))
 
     assert margin() == pytest.approx(model.predict(X[:1] * 0)[0])
-    assert list((tmp_path / "cache").rglob("oblivious.*.nbc"))
-    routing = tmp_path / "fi_handcalc" / "fast" / "routing.py"  # oblivious.py calls its rule
+    assert list((tmp_path / "cache").rglob("rulers.*.nbc"))
+    routing = tmp_path / "fi_handcalc" / "fast" / "routing.py"  # rulers.py calls its rule
     routing.write_text(routing.read_text("utf-8").replace("(x <= cut)", "(x <= 1e30)"), "utf-8")
     assert margin() == pytest.approx(model.predict(X[:1] * 0 - 1e9)[0])

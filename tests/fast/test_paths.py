@@ -1,10 +1,54 @@
 """Each quick way gives what the plain way does."""
 
+import numpy as np
 import pytest
-from models import assert_close, every_library, fitted, library_margin
+from models import (
+    assert_close,
+    data,
+    estimator,
+    every_library,
+    fitted,
+    library_margin,
+    with_hard_rows,
+)
+from sklearn.inspection import permutation_importance
 from sklearn.metrics import get_scorer
 
 import fi_handcalc as fi
+from fi_handcalc.fast.walker import forest_of
+
+EVERY_ROW_ALONE = {"min_child_samples": 1, "min_data_in_bin": 1, "max_bin": 1000}
+# Each model, and whether it is swept. The others are walked.
+SIZES = {
+    "as many leaves as a byte numbers": ("lightgbm", EVERY_ROW_ALONE | {"num_leaves": 256}, True),
+    "one leaf more": ("lightgbm", EVERY_ROW_ALONE | {"num_leaves": 257}, False),
+    "many cuts": ("xgboost", {"max_depth": 8, "n_estimators": 40, "tree_method": "exact"}, True),
+    "deep": ("xgboost", {"max_depth": 14, "min_child_weight": 0, "reg_lambda": 0}, False),
+    "oblivious, beyond a byte": ("catboost", {"depth": 10}, True),
+}
+
+
+@pytest.mark.parametrize("size", SIZES)
+def test_trees_of_any_size_predict_and_shuffle_as_in_their_library(size):
+    library, params, is_swept = SIZES[size]
+    X, y = data(rows=1500, gaps=True)
+    source = estimator(library, **params).fit(X, y)
+    model = fi.load(source)
+    assert bool(forest_of(model).questions) == is_swept
+    if size == "many cuts":  # more than one ruler holds
+        assert fi.splits(model).groupby("feature").threshold.nunique().max() > 2 * 256
+    hard = with_hard_rows(model, X)
+    assert_close(fi.predict_margin(model, hard), library_margin(source, hard))
+    ours = fi.permutation_importance(model, X, y, n_repeats=2, random_state=0)
+    theirs = permutation_importance(source, X, y, n_repeats=2, random_state=0)
+    assert_close(ours.importances, theirs.importances)
+
+
+@pytest.mark.parametrize("library", ["lightgbm", "catboost"])  # XGBoost refuses them
+def test_infinite_values_are_beyond_every_cut(library):
+    model, X, _ = fitted(library, gaps=True)
+    X = X.mask(X > 1, np.inf).mask(X < -1, -np.inf)
+    assert_close(fi.predict_margin(model, X), library_margin(model, X))
 
 
 @every_library
