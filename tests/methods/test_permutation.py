@@ -8,14 +8,15 @@ from sklearn.metrics import fbeta_score, get_scorer, make_scorer
 import fi_handcalc as fi
 from fi_handcalc.fast import shuffling
 
+AVERAGED = [f"{m}_{a}" for m in ("precision", "recall", "f1") for a in ("macro", "weighted")]
 SCORES = {
     "regression": [None, "neg_mean_squared_error", "neg_root_mean_squared_error"]
     + ["neg_mean_absolute_error", "explained_variance"],
     "counts": [None, "neg_mean_poisson_deviance"],
     "two outputs": [None, "neg_mean_squared_error"],
     "binary": [None, "roc_auc", "neg_log_loss", "average_precision", "balanced_accuracy"]
-    + [make_scorer(fbeta_score, beta=2)],
-    "multiclass": [None, "neg_log_loss", "f1_macro", "roc_auc_ovr"],
+    + ["precision", "recall", "f1", "f1_macro", make_scorer(fbeta_score, beta=2)],
+    "multiclass": [None, "neg_log_loss", "roc_auc_ovr", *AVERAGED],
     "two labels": ["accuracy", "f1_micro"],
 }
 
@@ -55,11 +56,36 @@ def test_labels_of_any_type_from_an_estimator_or_its_file(tmp_path, library, lab
             assert_as_scikit_learn(model, X, y, source, scoring=scoring)
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")  # scikit-learn's, about the absent classes
+@pytest.mark.parametrize("absent", ["from y", "by weight", "from the predictions"])
+def test_counting_scores_when_a_class_is_absent(absent):
+    X, y = data("multiclass")
+    rare = {"class_weight": {0: 1, 1: 1e-4, 2: 1}} if absent == "from the predictions" else {}
+    model = estimator("lightgbm", "multiclass", **rare).fit(X, y)
+    assert (1 in model.predict(X)) != bool(rare)
+    weight = (y != 1).astype(float) if absent == "by weight" else None
+    if absent == "from y":
+        X, y = X[y != 1], y[y != 1]
+    for scoring in (*AVERAGED, "balanced_accuracy"):
+        assert_as_scikit_learn(model, X, y, scoring=scoring, sample_weight=weight, n_repeats=2)
+
+
+@pytest.mark.parametrize("labels", [[-1, 1], [1, 2], [False, True]])
+def test_the_positive_class_is_the_label_1(labels):
+    X, y = data("binary")
+    y = np.array(labels)[y]
+    model = estimator("lightgbm", "binary").fit(X, y)
+    some_ignored = np.random.RandomState(0).randint(3, size=len(y))
+    for scoring in ("f1", "precision", "average_precision"):
+        assert_as_scikit_learn(model, X, y, scoring=scoring, sample_weight=some_ignored)
+
+
 def test_classes_in_an_order_of_the_users_own():
     X, y = data("multiclass")
     y = np.array(["low", "mid", "high"])[y]
     model = estimator("catboost", "multiclass", class_names=["low", "mid", "high"]).fit(X, y)
-    assert_as_scikit_learn(model, X, y, scoring="accuracy")
+    for scoring in ("accuracy", "f1_weighted"):
+        assert_as_scikit_learn(model, X, y, scoring=scoring)
 
 
 @every_library
