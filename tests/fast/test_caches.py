@@ -24,6 +24,13 @@ def test_a_refitted_model_is_read_anew(library):
     assert_close(fi.predict_margin(loaded, X), first)
 
 
+def test_labels_met_in_later_calls_are_hashed_too():
+    source, X, _ = fitted("catboost", categories=True, iterations=30)
+    model = fi.load(source)
+    for rows in (X[:1], X[1:9], X):
+        assert_close(fi.predict_margin(model, rows), library_margin(source, rows))
+
+
 def test_what_is_kept_for_a_model_goes_with_it():
     source, X, y = fitted("catboost", categories=True)
     model = fi.load(source)

@@ -6,9 +6,10 @@ numbers from one version to the next. A file from elsewhere may be damaged, and 
 """
 
 from struct import pack_into, unpack_from
-from typing import Any
 
 import numpy as np
+
+from .trees import Oblivious
 
 _HEADER = 8  # 'CBM1' and a size
 _TREES = 1  # a field of the root; the rest are fields of that
@@ -16,10 +17,10 @@ _SPLITS, _DEPTHS, _STARTS, _VALUES, _WEIGHTS, _UNEVEN_NODES = 1, 2, 3, 8, 9, 10
 _DTYPES = {_SPLITS: "<i4", _DEPTHS: "<i4", _STARTS: "<i4", _VALUES: "<f8", _WEIGHTS: "<f8"}
 
 
-def take_trees(cbm: bytes) -> tuple[list[dict[str, Any]], bytes] | None:
-    """The trees as the JSON export lists them, and the model with only its first tree left.
+def take_trees(cbm: bytes) -> tuple[Oblivious, bytes] | None:
+    """The trees, and the model with only its first tree left.
 
-    None unless the model has oblivious trees, with weights.
+    None unless the model has oblivious trees, with weights, that are stored in order.
     """
     trees = _field(cbm, _follow(cbm, _HEADER), _TREES)
     places = {field: _field(cbm, trees, field) for field in _DTYPES}
@@ -33,18 +34,9 @@ def take_trees(cbm: bytes) -> tuple[list[dict[str, Any]], bytes] | None:
     )
 
     width = len(values) // len(weights)
-    questions = [{"split_index": index} for index in splits.tolist()]
-    listed, first = [], 0
-    for start, depth in zip(starts.tolist(), depths.tolist(), strict=True):
-        end = first + 2**depth
-        listed.append(
-            {
-                "splits": questions[start : start + depth],
-                "leaf_values": values[first * width : end * width],
-                "leaf_weights": weights[first:end],
-            }
-        )
-        first = end
+    if (starts != np.cumsum(depths) - depths).any():
+        return None
+    listed = Oblivious(depths, splits, values.reshape(-1, width), weights)
 
     rest, depth = bytearray(cbm), int(depths[0])
     kept = {_SPLITS: depth, _DEPTHS: 1, _STARTS: 1, _VALUES: width * 2**depth, _WEIGHTS: 2**depth}

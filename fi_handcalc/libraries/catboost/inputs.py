@@ -20,28 +20,35 @@ Knows = Callable[[Array], Array]  # for each hash, whether the model has that ca
 
 
 def encode(
-    categorical: list[int], knows: dict[int, Knows], complete: set[int], frame: pd.DataFrame
+    categorical: list[int],
+    knows: dict[int, Knows],
+    complete: set[int],
+    hash_of: dict[str, int],
+    frame: pd.DataFrame,
 ) -> dict[int, Array]:
     """Replace each label with its hash.
 
     The model lists all training categories of the `complete` columns, and only some of the others.
+    `hash_of` keeps the labels that were met before, since asking CatBoost takes a millisecond.
     """
     factorized = {}
     for position in categorical:
         column = frame.iloc[:, position]
         codes, labels = pd.factorize(column, use_na_sentinel=False)
-        factorized[position] = codes, [_spell(label, column.name) for label in labels]
+        spelled = [_spell(label, column.name) for label in labels.tolist()]
+        factorized[position] = column, codes, spelled
     if not factorized:
         return {}
-    hash_of = hashes({label for _, labels in factorized.values() for label in labels})
+    met = {label for *_, labels in factorized.values() for label in labels}
+    hash_of |= hashes(met.difference(hash_of))
     encoded = {}
-    for position, (codes, labels) in factorized.items():
+    for position, (column, codes, labels) in factorized.items():
         hashed = np.array([hash_of[label] for label in labels], dtype=float)
         encoded[position] = hashed[codes]
         if position in knows:
             unknown = ~knows[position](hashed)[codes]
             known_among = partial(_known_among, knows[position])
-            check_spelling(frame.iloc[:, position], unknown, known_among, position in complete)
+            check_spelling(column, unknown, known_among, position in complete)
     return encoded
 
 
