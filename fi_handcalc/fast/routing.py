@@ -126,3 +126,12 @@ def add_leaves(leaves: Array, values: Array, outputs: Array, margin: Array) -> N
             total = margin[outputs[tree] + k]
             for row in range(leaves.shape[1]):
                 total[row] += values[k, leaves[tree, row]]
+
+
+@kernel
+def add_by_leaf(leaves: Array, g: Array, h: Array, sums: Array) -> None:
+    """Add each row's g, its h and the size of its g to the `sums`, (nodes, 3), of its leaf."""
+    for row, leaf in enumerate(leaves):
+        sums[leaf, 0] += g[row]
+        sums[leaf, 1] += h[row]
+        sums[leaf, 2] += abs(g[row])

@@ -8,6 +8,7 @@ import pandas as pd
 
 from .. import formulas
 from ..errors import cannot_replay
+from ..fast.routing import add_by_leaf
 from ..fast.threads import in_threads, row_chunks
 from ..libraries.loading import load
 from ..model.data import per_row, row_weights
@@ -123,8 +124,7 @@ def _leaf_sums(walker: Walker, loss: Loss) -> Array:
 def _boost(model: Ensemble, loss: Loss, rows: slice, leaves: Array) -> Array:
     """Take some rows through training. `leaves` says where each lands, (trees, rows)."""
     values: Array = model.nodes.value[:, 0].astype(model.response.dtype)
-    sums = np.zeros((3, len(values)))
-    bounds = np.append(model.nodes.roots, len(values))
+    sums = np.zeros((len(values), 3))
     tree_round = np.asarray(model.tree_round)
     start = (model.intercept + loss.start).astype(values.dtype)
     margin = np.repeat(start[:, None], leaves.shape[1], axis=1)  # (outputs, rows)
@@ -134,12 +134,9 @@ def _boost(model: Ensemble, loss: Loss, rows: slice, leaves: Array) -> Array:
             g, h = loss.derivatives(margin, rows)  # once for all the trees of a round
         if tree == 0:
             margin -= loss.start[:, None]  # the first trees' leaves bring it back
-        root, end = bounds[tree], bounds[tree + 1]
-        leaf = leaves[tree].astype(np.int64) - root
-        for total, amount in zip(sums, (g[output], h[output], np.abs(g[output])), strict=True):
-            total[root:end] += np.bincount(leaf, weights=amount, minlength=end - root)
-        margin[output] += values[root:end][leaf]
-    return sums
+        add_by_leaf(leaves[tree], g[output], h[output], sums)
+        margin[output] += values.take(leaves[tree])
+    return sums.T
 
 
 def _start_in_leaves(model: Ensemble, loss: Loss, idle: Array) -> Array:

@@ -19,17 +19,17 @@ def differences(
     gradients' sizes, however well these cancel. A gain is a difference of scores, so its error
     grows with their sum, `scores`.
     """
-    H = table["cover"].to_numpy()
+    H, leaf = table["cover"].to_numpy(), table["leaf"].to_numpy()
     mean_hessian = H[nodes.roots[nodes.tree]] / n_rows
     largest_step = size / np.maximum(H + recipe.l2, 1e-300)  # if no gradients cancelled
     scales = {
         "cover": H + mean_hessian,
         "gain": scores + 0.01 * size * largest_step,
-        "leaf": recipe.learning_rate * largest_step + table["leaf"].abs(),
+        "leaf": recipe.learning_rate * largest_step + np.abs(leaf),
     }
     is_off = {}
     for name, scale in scales.items():
-        gap = (table[name] - table[f"stored_{name}"]).abs()
+        gap = np.abs(table[name].to_numpy() - table[f"stored_{name}"].to_numpy())
         is_off[name] = gap > TOLERANCE * scale
     return pd.DataFrame(is_off)
 
@@ -38,16 +38,16 @@ def check_first_tree(
     table: pd.DataFrame, is_off: pd.DataFrame, step: Array, start: Array, recipe: Recipe
 ) -> None:
     """The first tree builds on no other. If it is off, this is not how the model was trained."""
-    first = (table["tree"] == 0) & (table["depth"] >= 0)
-    wrong = table[first & ~table["agree"]]
-    if wrong.empty:
+    first = (table["tree"].to_numpy() == 0) & (table["depth"].to_numpy() >= 0)
+    is_wrong = first & ~table["agree"].to_numpy()
+    if not is_wrong.any():
         return
     data_fits = not is_off.loc[first, ["cover", "gain"]].to_numpy().any()
     if data_fits:
-        leaves = (first & table["stored_leaf"].notna()).to_numpy()
+        leaves = first & table["stored_leaf"].notna().to_numpy()
         taken = table["stored_leaf"].to_numpy() - start
         _check_rate(step[leaves], taken[leaves], recipe)
-    raise _not_the_training(wrong.iloc[0])
+    raise _not_the_training(table[is_wrong].iloc[0])
 
 
 def _check_rate(steps: Array, taken: Array, recipe: Recipe) -> None:
