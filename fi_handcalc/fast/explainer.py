@@ -56,7 +56,8 @@ class Explainer:
         """The SHAP values of the walker's rows, (rows, columns, outputs)."""
         forest, table = self._forest, walker.table
         result = np.zeros((len(table), len(table.names), forest.n_outputs))
-        explain = self._one_by_one if len(table) <= FEW_ROWS else self._together
+        is_few = len(table) <= FEW_ROWS
+        explain = self._one_by_one if is_few else self._together
 
         def work(rows: slice) -> int:
             inputs = forest.inputs(table.take(rows))
@@ -64,6 +65,9 @@ class Explainer:
                 result[rows, :, k] = (self._payouts @ by_player).T
             return inputs.shape[1]
 
+        if is_few:
+            work(slice(None))
+            return result
         width = len(table.inputs) + len(table.names) * forest.n_outputs
         if forest.oblivious:  # long runs of rows share more of the work
             chunks = row_chunks(len(table), max(width, len(forest.roots) // 2))

@@ -104,28 +104,28 @@ def explain_row(
         follows[0] = True
         for q in range(n):
             chance[0, q] = 1.0
+        for node in nodes:  # on the way down: multiply each branch's factor in
+            branch = branches[node]
+            here, above, rule = node - root, branch.parent - root, rules[branch.parent]
+            taken = rule.child[np.uint8(goes_left(rule, bits, x[rule.input]))]
+            followed_before = follows[branch.earlier - root]
+            follows[here] = followed_before & (taken == node)
+            state = float(np.uint8(followed_before) + np.uint8(follows[here]))  # as in FOLLOWS
+            s, s_before, share = branch.s, branches[branch.earlier].s, branch.share
+            for q in range(n):
+                t, weight = points[first + q, 0], points[first + q, 1]
+                if_follows, if_strays = factors(t, s, s_before)
+                chance[here, q] = chance[above, q] * by_state(state, if_follows, if_strays, share)
+                if_follows, if_strays = fractions(t, s, s_before)
+                fraction[here, q] = weight * by_state(state, if_follows, if_strays, 0.0)
         for k in range(len(values)):
-            for node in nodes:  # on the way down: multiply each branch's factor in
-                branch = branches[node]
-                here, above, rule = node - root, branch.parent - root, rules[branch.parent]
-                taken = rule.child[np.uint8(goes_left(rule, bits, x[rule.input]))]
-                followed_before = follows[branch.earlier - root]
-                follows[here] = followed_before & (taken == node)
-                state = float(np.uint8(followed_before) + np.uint8(follows[here]))  # as in FOLLOWS
-                s, s_before, value = branch.s, branches[branch.earlier].s, values[k, node]
-                for q in range(n):
-                    t, weight = points[first + q, 0], points[first + q, 1]
-                    if_follows, if_strays = factors(t, s, s_before)
-                    factor = by_state(state, if_follows, if_strays, branch.share)
-                    chance[here, q] = chance[above, q] * factor
-                    below[here, q] = chance[here, q] * value
-                    if_follows, if_strays = fractions(t, s, s_before)
-                    fraction[here, q] = weight * by_state(state, if_follows, if_strays, 0.0)
             credit = phi[outputs[tree] + k]
             for node in nodes[::-1]:  # on the way up: credit each branch with the leaves below
-                parent = branches[node].parent
+                parent, value = branches[node].parent, values[k, node]
                 here, above, earned = node - root, parent - root, 0.0
                 for q in range(n):
-                    earned += below[here, q] * fraction[here, q]
-                    below[above, q] += below[here, q]
+                    total = below[here, q] + chance[here, q] * value
+                    earned += total * fraction[here, q]
+                    below[above, q] += total
+                    below[here, q] = 0.0  # for the next output or tree
                 credit[branches[parent].player] += earned

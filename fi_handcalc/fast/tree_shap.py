@@ -43,14 +43,15 @@ def by_state(state: float, follows: float, strays_here: float, strayed_before: f
 @inlined
 def factors(t: float, s: float, s_before: float) -> tuple[float, float]:
     """What a branch multiplies the chance by, for a row that follows it and one that strays."""
-    replaced = t + (1 - t) * s_before
-    return (t + (1 - t) * s) / replaced, (1 - t) * s / replaced
+    undo = 1 / (t + (1 - t) * s_before)  # the factor that it replaces
+    return (t + (1 - t) * s) * undo, (1 - t) * s * undo
 
 
 @inlined
 def fractions(t: float, s: float, s_before: float) -> tuple[float, float]:
     """(k − s) / (t·k + (1 − t)·s) for k = 1 and k = 0, less the fraction that it replaces."""
-    replaced = (1 - s_before) / (t + (1 - t) * s_before)
+    undo = 1 / (t + (1 - t) * s_before)  # as in `factors`, so that it is divided only once
+    replaced = (1 - s_before) * undo
     return (1 - s) / (t + (1 - t) * s) - replaced, -1 / (1 - t) - replaced
 
 

@@ -23,9 +23,9 @@ def distinct(stored: Iterable[Any]) -> list[Any]:
 
 def codes(column: pd.Series, labels: Sequence[Any]) -> Array:
     """Each label's position in `labels`; -1 for an unknown label and NaN for a gap."""
-    own = column.astype("category").cat
+    own = pd.Categorical(column)
     positions = pd.Index(labels).get_indexer(own.categories)
-    return np.append(positions, np.nan)[own.codes.to_numpy()]
+    return np.append(positions, np.nan)[own.codes]
 
 
 def check_spelling(

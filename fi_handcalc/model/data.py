@@ -96,7 +96,7 @@ def _in_order_of(index: pd.Index, values: Any, name: str) -> Any:
 
 def _as_pandas(data: Any) -> Any:
     """A polars DataFrame or Series as pandas would hold it. Anything else is left as it is."""
-    if isinstance(data, pd.DataFrame | pd.Series):
+    if isinstance(data, pd.DataFrame | pd.Series | np.ndarray):
         return data
     wrapped = nw.from_native(data, pass_through=True, allow_series=True)
     if isinstance(wrapped, nw.LazyFrame):

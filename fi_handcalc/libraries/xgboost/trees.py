@@ -62,6 +62,8 @@ def _categories(trees: list[dict[str, Any]], roots: Array, left: Array) -> dict[
         nodes = tree.get("categories_nodes", ())
         starts = tree.get("categories_segments", ())
         sizes = tree.get("categories_sizes", ())
+        if len(nodes) == len(starts) == len(sizes) == 0:  # looping over empty arrays is slow
+            continue
         for node, start, size in zip(nodes, starts, sizes, strict=True):
             codes = np.asarray(tree["categories"][start : start + size], dtype=np.int64)
             if len(codes) != size or (codes < 0).any():
