@@ -3,50 +3,41 @@
 python benchmarks/speed.py [WORD ...] runs the rows whose label holds all the words.
 """
 
+import races  # first, since it sets the number of threads
+
+# isort: split
 import os
-
-os.environ |= {"OMP_NUM_THREADS": "2", "NUMBA_NUM_THREADS": "2", "TQDM_DISABLE": "1"}
-
-import logging
 import subprocess
 import sys
 import tempfile
-import time
 import tracemalloc
-import warnings
 from functools import cache, partial
-from importlib.metadata import version
 
-import catboost
-import lightgbm
 import numpy as np
 import pandas as pd
-import shap
-import shapiq
-import xgboost
-from sklearn.inspection import permutation_importance
-from woodelf import WoodelfExplainer
+from races import LIBRARIES, timed
+from sklearn.metrics import fbeta_score, make_scorer
 
 import fi_handcalc as fi
 
-LIBRARIES = ("XGBoost", "LightGBM", "CatBoost")
 SHAP_CASES = {
     "base": {},
     "500 rows": {"rows": 500},
     "multiclass": {"classes": 3, "rows": 5000},
     "categories with gaps": {"categories": True, "rows": 5000},
     "depth 12": {"depth": 12, "trees": 20, "rows": 1000},
-    "from the estimator": {"fitted": True},
+    "from the estimator": {},
 }
 PERMUTATION_CASES = SHAP_CASES | {
     "depth 12": {"depth": 12, "trees": 100, "rows": 5000},
     "300 features": {"features": 300, "rows": 5000},
-    "AUC": {"classes": 2, "scoring": "roc_auc"},
+    "AUC": {"classes": 2},
 }
 
 # Classifiers with the library's own settings, and how many of their columns hold text.
 DEFAULT_MODELS = {library: (library, 0) for library in LIBRARIES}
 DEFAULT_MODELS["CatBoost with CTRs"] = "CatBoost", 4
+OWN_METRIC = make_scorer(fbeta_score, beta=2)  # it has no quick form
 
 
 def data(rows, features, classes, categories, seed):
@@ -67,19 +58,14 @@ def data(rows, features, classes, categories, seed):
 
 
 def estimator(library, trees, depth=6, classes=0, categories=False):
-    kind = "Classifier" if classes else "Regressor"
     if library == "XGBoost":
-        settings = {"max_depth": depth, "learning_rate": 0.1, "enable_categorical": categories}
-        return getattr(xgboost, f"XGB{kind}")(n_estimators=trees, n_jobs=2, **settings)
-    if library == "LightGBM":
+        settings = {"max_depth": depth, "learning_rate": 0.1}
+    elif library == "LightGBM":
         settings = {"max_depth": depth, "num_leaves": 511} if depth > 6 else {}
-        return getattr(lightgbm, f"LGBM{kind}")(
-            n_estimators=trees, n_jobs=2, verbose=-1, **settings
-        )
-    settings = {"cat_features": list(range(5)) if categories else None, "depth": depth}
-    return getattr(catboost, f"CatBoost{kind}")(
-        iterations=trees, thread_count=2, silent=True, allow_writing_files=False, **settings
-    )
+    else:
+        settings = {"depth": depth}
+    labelled = list(range(5)) if categories else []
+    return races.estimator(library, classes, labelled, n_estimators=trees, **settings)
 
 
 @cache
@@ -100,129 +86,13 @@ def default_case(library, n_text):
     text = list(X.columns[:n_text])
     for name, count in zip(text, (4, 10, 25, 60), strict=False):
         X[name] = [f"c{code}" for code in np.digitize(X[name], np.linspace(-2, 2, count - 1))]
-    if library == "XGBoost":
-        model = xgboost.XGBClassifier(n_jobs=2)
-    elif library == "LightGBM":
-        model = lightgbm.LGBMClassifier(n_jobs=2, verbose=-1)
-    else:
-        quiet = {"silent": True, "allow_writing_files": False}
-        model = catboost.CatBoostClassifier(cat_features=text, thread_count=2, **quiet)
+    model = races.estimator(library, 2, text)
     return model.fit(X[:6000], y[:6000]), X[6000:], y[6000:]
 
 
-def chosen_case(library, n_text=None, **settings):
-    return case(library, **settings) if n_text is None else default_case(library, n_text)
-
-
-def timed(call):
-    """The best of five runs, and the result. Stop after 3 seconds, but go on for at least 0.3."""
-    times = []
-    while (len(times) < 5 and sum(times) < 3) or sum(times) < 0.3:
-        start = time.perf_counter()
-        result = call()
-        times.append(time.perf_counter() - start)
-    return min(times), result
-
-
-def own_shap(library, model, X):
-    if library == "XGBoost":
-        matrix = xgboost.DMatrix(X, enable_categorical=True)
-        values = model.get_booster().predict(matrix, pred_contribs=True, validate_features=False)
-    elif library == "LightGBM":
-        values = model.predict(X, pred_contrib=True)
-    else:
-        pool = catboost.Pool(X, cat_features=model.get_cat_feature_indices())
-        values = model.get_feature_importance(pool, type="ShapValues", thread_count=2)
-    return values.reshape(len(X), -1, X.shape[1] + 1)[..., :-1].transpose(0, 2, 1).squeeze()
-
-
-def shapiq_values(model, X):
-    explainer = shapiq.TreeExplainer(model, index="SV", max_order=1, class_index=1)
-    return np.array([row.get_n_order_values(1) for row in explainer.explain_X(X.to_numpy())])
-
-
-def race_shap(library, fitted=False, **settings):
-    model, X, _ = chosen_case(library, **settings)
-    source = model if fitted else fi.load(model)
-    ours, values = timed(lambda: fi.shap_values(source, X).values)
-    seconds, expected = timed(lambda: own_shap(library, model, X))
-    np.testing.assert_allclose(values, expected, atol=1e-4)
-    peers = {library: seconds}
-    others = {
-        "shap": lambda: shap.TreeExplainer(model).shap_values(X, check_additivity=False),
-        "woodelf": lambda: WoodelfExplainer(model).shap_values(X, verbose=False),
-    }
-    if "n_text" in settings:
-        others["shapiq"] = lambda: shapiq_values(model, X)
-    for name, call in others.items():
-        try:
-            seconds, values = timed(call)
-            # woodelf sends a few rows that are next to a threshold the other way.
-            assert np.isclose(values, expected, atol=1e-4).mean() > 0.99
-            peers[name] = seconds
-        except Exception as error:  # a peer that cannot give these numbers is not in the race
-            print(f"  ({name} is left out: {type(error).__name__})", file=sys.stderr)
-    print(f"  ({', '.join(f'{name} {s:.3f} s' for name, s in peers.items())})", file=sys.stderr)
-    fastest = min(peers, key=peers.get)
-    return ours, peers[fastest], fastest
-
-
-def race_one_row(library, as_array=False, **settings):
-    model, X, _ = chosen_case(library, **settings)
-    source, row = fi.load(model), X[:1].to_numpy() if as_array else X[:1]
-    ours, values = timed(lambda: fi.shap_values(source, row).values[0])
-    peer, expected = timed(lambda: own_shap(library, model, row))
-    np.testing.assert_allclose(values, expected, atol=1e-4)
-    return ours, peer, library
-
-
-def race_permutation(library, fitted=False, scoring=None, **settings):
-    model, X, y = chosen_case(library, **settings)
-    source = model if fitted else fi.load(model)
-    options = {"scoring": scoring, "n_repeats": 5, "random_state": 0}
-    ours, result = timed(lambda: fi.permutation_importance(source, X, y, **options))
-    # The peer gets the form that suits it: an array, or for CatBoost sometimes a DataFrame.
-    if settings.get("categories") or settings.get("n_text"):
-        forms = [X]
-    else:
-        forms = [X.to_numpy(), X] if library == "CatBoost" else [X.to_numpy()]
-    runs = [timed(partial(permutation_importance, model, form, y, **options)) for form in forms]
-    peer, expected = min(runs, key=lambda run: run[0])
-    np.testing.assert_allclose(result.importances, expected.importances, atol=1e-6)
-    return ours, peer, "scikit-learn"
-
-
-def race_margin(library, **settings):
-    model, X, _ = chosen_case(library, **settings)
-    source = fi.load(model)
-    raw = {
-        "XGBoost": {"output_margin": True},
-        "LightGBM": {"raw_score": True},
-        "CatBoost": {"prediction_type": "RawFormulaVal", "thread_count": 2},
-    }[library]
-    ours, margin = timed(lambda: fi.predict_margin(source, X))
-    peer, expected = timed(lambda: model.predict(X, **raw))
-    np.testing.assert_allclose(margin, expected, atol=1e-4)
-    return ours, peer, "predict"
-
-
-def race_importances(library):
-    model, X, _ = case(library, trees=1000)
-    booster = model.get_booster() if library == "XGBoost" else model.booster_
-    feature, gain = ("Feature", "Gain") if library == "XGBoost" else ("split_feature", "split_gain")
-    ours, table = timed(lambda: fi.importances(model))
-    peer, expected = timed(lambda: booster.trees_to_dataframe().groupby(feature)[gain].sum())
-    np.testing.assert_allclose(table.total_gain, expected[X.columns], rtol=1e-5)
-    return ours, peer, "trees_to_dataframe"
-
-
-def race_replay(library, classes):
+def training_case(library, classes):
     X, y = data(100_000, 20, classes, False, seed=0)
-    peer, model = timed(lambda: estimator(library, 100, classes=classes).fit(X, y))
-    ours, nodes = timed(lambda: fi.replay(model, X, y))
-    gain = nodes.groupby("feature").gain.sum()
-    np.testing.assert_allclose(gain, fi.importances(model).total_gain[gain.index], rtol=1e-4)
-    return ours, peer, "training"
+    return estimator(library, 100, classes=classes).fit(X, y), X, y
 
 
 def peak_megabytes(call):
@@ -275,54 +145,68 @@ def compiling(library):
     return "first {}, from the cache {}".format(*(run.decode().strip() for run in runs))
 
 
-def main(words):
-    warnings.simplefilter("ignore")
-    logging.disable(logging.WARNING)
-    packages = "xgboost lightgbm catboost scikit-learn shap shapiq woodelf-explainer".split()
-    print(", ".join(f"{name} {version(name)}" for name in packages), end="\n\n")
-    for library in LIBRARIES[1:]:  # compile the kernels
-        model, X, y = case(library, rows=100, trees=5, categories=True)
-        fi.shap_values(model, X), fi.shap_values(model, X[:1])
-        fi.permutation_importance(model, X, y)
-    notes = {f"compiling, {library}": (compiling, library) for library in LIBRARIES[1:]}
-    races = {}
+def default_races():
     for name, (library, n_text) in DEFAULT_MODELS.items():
-        loaded, fitted = {"n_text": n_text}, {"n_text": n_text, "fitted": True}
-        for call, race, settings in (
-            ("permutation, log loss", race_permutation, fitted | {"scoring": "neg_log_loss"}),
-            ("permutation, F1", race_permutation, fitted | {"scoring": "f1"}),
-            ("SHAP", race_shap, fitted),
-            ("SHAP of one row", race_one_row, loaded),
-            ("SHAP of one row of an array", race_one_row, loaded | {"as_array": True}),
-            ("margin", race_margin, loaded),
-        ):
-            races[f"{call}, default {name}"] = race, library, settings
-    for library in LIBRARIES:
-        for name, settings in SHAP_CASES.items():
-            races[f"SHAP, {library}, {name}"] = race_shap, library, settings
-    for library in LIBRARIES:
-        for name, settings in PERMUTATION_CASES.items():
-            races[f"permutation, {library}, {name}"] = race_permutation, library, settings
-    races |= {f"margin, {library}, base": (race_margin, library, {}) for library in LIBRARIES}
-    for library in LIBRARIES[:2]:
-        races[f"importances, {library}, 1,000 trees"] = race_importances, library, {}
-        races[f"replay, {library}, squared error"] = race_replay, library, {"classes": 0}
-        races[f"replay, {library}, log loss"] = race_replay, library, {"classes": 2}
-        notes[f"importances, {library}, ten times the trees"] = scaling, library
-    for shape in ((1_000_000, 50), (10_000, 2000)):
-        notes["working memory, {:,} rows by {:,} features".format(*shape)] = memory, *shape
+        calls = {
+            "permutation, log loss": partial(races.permutation, scoring="neg_log_loss"),
+            "permutation, F1": partial(races.permutation, scoring="f1"),
+            "permutation, a user's metric": partial(races.permutation, scoring=OWN_METRIC),
+            "SHAP": partial(races.shap_values, others=["shap", "woodelf", "shapiq"]),
+            "SHAP of one row": races.one_row,
+            "SHAP of one row of an array": partial(races.one_row, as_array=True),
+            "margin": races.margin,
+        }
+        for call, race in calls.items():
+            yield f"{call}, default {name}", race, partial(default_case, library, n_text)
 
-    print("| case | ours (s) | peer (s) | fastest peer | ratio |\n|---|--:|--:|---|--:|")
-    for label, (race, library, settings) in races.items():
-        if all(word in label for word in words):
-            ours, peer, name = race(library, **settings)
-            print(
-                f"| {label} | {ours:.3g} | {peer:.3g} | {name} | {peer / ours:.1f}× |", flush=True
+
+def larger_races():
+    methods = {
+        "SHAP": (partial(races.shap_values, others=["shap", "woodelf"]), SHAP_CASES),
+        "permutation": (races.permutation, PERMUTATION_CASES),
+    }
+    for method, (race, cases) in methods.items():
+        for library in LIBRARIES:
+            for name, settings in cases.items():
+                options = {"loaded": name != "from the estimator"}
+                if name == "AUC":
+                    options["scoring"] = "roc_auc"
+                label = f"{method}, {library}, {name}"
+                yield label, partial(race, **options), partial(case, library, **settings)
+    for library in LIBRARIES:
+        yield f"margin, {library}, base", races.margin, partial(case, library)
+    for library in LIBRARIES[:2]:
+        many_trees = partial(case, library, trees=1000)
+        yield f"importances, {library}, 1,000 trees", races.importances, many_trees
+        for loss, classes in (("squared error", 0), ("log loss", 2)):
+            yield (
+                f"replay, {library}, {loss}",
+                races.replay,
+                partial(training_case, library, classes),
             )
-    print()
-    for label, (measure, *arguments) in notes.items():
+
+
+def notes():
+    for library in LIBRARIES[1:]:
+        yield f"compiling, {library}", partial(compiling, library)
+    for library in LIBRARIES[:2]:
+        yield f"importances, {library}, ten times the trees", partial(scaling, library)
+    for shape in ((1_000_000, 50), (10_000, 2000)):
+        yield "working memory, {:,} rows by {:,} features".format(*shape), partial(memory, *shape)
+
+
+def main(words):
+    races.begin()
+    print("| case | ours (s) | peer (s) | fastest peer | ratio |\n|---|--:|--:|---|--:|")
+    for label, race, make_case in (*default_races(), *larger_races()):
         if all(word in label for word in words):
-            print(f"- {label}: {measure(*arguments)}", flush=True)
+            ours, peer, name = race(*make_case())
+            ratio = f"{peer / ours:.1f}×"
+            print(f"| {label} | {ours:.3g} | {peer:.3g} | {name} | {ratio} |", flush=True)
+    print()
+    for label, measure in notes():
+        if all(word in label for word in words):
+            print(f"- {label}: {measure()}", flush=True)
 
 
 if __name__ == "__main__":
