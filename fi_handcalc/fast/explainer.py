@@ -69,11 +69,11 @@ class Explainer:
             work(slice(None))
             return result
         width = len(table.inputs) + len(table.names) * forest.n_outputs
+        most_rows, n_nodes = 1024, len(self._trees.rules)
         if forest.oblivious:  # long runs of rows share more of the work
-            chunks = row_chunks(len(table), max(width, len(forest.roots) // 2))
-        else:
-            chunks = row_chunks(len(table), width, 1024)
-        small = len(table) * len(self._trees.rules) < 10**8
+            most_rows, width = 16_384, max(width, len(forest.roots) // 2)
+        chunks = row_chunks(len(table), width, n_nodes, most_rows)
+        small = len(table) * n_nodes < 10**8
         with progress(len(table), "SHAP rows", small=small) as bar:
             for n_rows in in_threads(work, chunks):
                 bar.update(n_rows)

@@ -17,6 +17,7 @@ from .threads import in_threads, row_chunks
 from .walker import Forest, Walker
 
 MARGINS_AT_ONCE = 2**25  # 256 MB
+MARGINS_IN_CACHE = 2**16
 
 Batch = dict[int, Array]  # for each of some groups, the places of the inputs that it moves
 
@@ -37,10 +38,15 @@ def falls_from_margins(
     if quick:
         baseline = quick((sums + intercept)[None])[0]
 
-    def scores_after(changes: Array) -> Any:
+    def scores_after(changes: Array) -> Array:
+        """The score of each set of changes, (sets, rows, outputs)."""
         changes += sums
         changes += intercept
-        return quick(changes) if quick else [score(margin) for margin in changes]
+        if not quick:  # a user's own scorer might not be safe to call from threads
+            return np.array([score(margins) for margins in changes])
+        sets_at_once = max(1, MARGINS_IN_CACHE // sums.size)
+        parts = np.split(changes, range(sets_at_once, len(changes), sets_at_once))
+        return np.concatenate(list(in_threads(quick, parts)))
 
     sets_that_fit = max(1, MARGINS_AT_ONCE // sums.size)
     repeats_at_once = min(n_repeats, VERSIONS - 1, sets_that_fit)
@@ -52,11 +58,10 @@ def falls_from_margins(
             last = min(first + repeats_at_once, n_repeats)
             donors = list(islice(shuffles, last - first))
             for batch in batches:
-                changes = list(_changes(walker, values, batch, donors, bar))
-                # A user's own scorer might not be safe to call from threads.
-                scores = in_threads(scores_after, changes) if quick else map(scores_after, changes)
-                falls[list(batch), first:last] = baseline - np.array(list(scores))
-                del changes, scores  # before the next batch takes as much room
+                changes = _changes(walker, values, batch, donors, bar)
+                scores = scores_after(changes.reshape(-1, *sums.shape))
+                falls[list(batch), first:last] = baseline - scores.reshape(len(batch), -1)
+                del changes  # before the next batch takes as much room
     return falls
 
 
@@ -112,7 +117,8 @@ def _changes(walker: Walker, values: Array, batch: Batch, donors: list[Array], b
     width = len(table.inputs) * (1 + len(donors))
     if forest.questions:  # the rows' own leaves are kept, in a byte or two each
         width += len(forest.roots) // 4
-    chunks = row_chunks(len(table), width, 2048)
+    steps_per_row = forest.steps_per_row * len(donors) * 4  # a shuffle concerns only some trees
+    chunks = row_chunks(len(table), width, steps_per_row, 2048)
     for n_rows in in_threads(work, chunks):
         bar.update(n_rows * len(batch) * len(donors))
     return changes

@@ -9,7 +9,8 @@ from typing import Any, TypeVar
 T = TypeVar("T")
 
 NUMBERS_AT_ONCE = 2**22  # 32 MB, for all threads together
-FEWEST_ROWS = 64  # that are worth a thread of their own
+FEWEST_ROWS = 64  # that are worth a thread of their own...
+FEWEST_STEPS = 400_000  # ...if they also take this many nanoseconds or so, as starting it does
 
 
 @cache
@@ -20,13 +21,16 @@ def n_threads() -> int:
     return min(numba.config.NUMBA_NUM_THREADS, joblib.cpu_count())  # type: ignore[attr-defined]
 
 
-def row_chunks(n_rows: int, numbers_per_row: int, most_rows: int = 16_384) -> list[slice]:
+def row_chunks(
+    n_rows: int, numbers_per_row: int, steps_per_row: int, most_rows: int
+) -> list[slice]:
     """Equal runs of rows: as many for each thread, and none with more than 16 MB of numbers."""
     threads = n_threads()
     rows_that_fit = NUMBERS_AT_ONCE // max(threads, 2) // max(numbers_per_row, 1)
     size = max(1, min(most_rows, rows_that_fit))
     runs_per_thread = ceil(n_rows / (size * threads))
-    most_runs = ceil(n_rows / min(size, FEWEST_ROWS))
+    fewest_rows = max(FEWEST_ROWS, FEWEST_STEPS // max(steps_per_row, 1))
+    most_runs = max(n_rows // fewest_rows, ceil(n_rows / size))
     count = min(threads * runs_per_thread, most_runs)
     return [slice(n_rows * i // count, n_rows * (i + 1) // count) for i in range(count)]
 

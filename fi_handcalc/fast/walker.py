@@ -49,6 +49,12 @@ class Forest:
             return self.values.take(self.questions.leaf_nodes, axis=1)
         return self.values
 
+    @property
+    def steps_per_row(self) -> int:
+        """Roughly how many nanoseconds it takes to find a row's leaves."""
+        steps_per_tree = 1 if self.questions else 10
+        return steps_per_tree * len(self.roots) + 5 * len(self.needs.inputs)
+
     def inputs(self, columns: Array) -> Array:
         """What the trees ask about, from the (rows, columns) that `Table.take` gives."""
         n_derived = len(self.needs.derived)
@@ -113,4 +119,5 @@ class Walker:
         width = len(self.table.inputs)
         if not forest.questions:  # the leaves are kept until they are added up
             width += len(self.roots)
-        return np.concatenate(list(in_threads(work, row_chunks(len(self.table), width, 2048))))
+        chunks = row_chunks(len(self.table), width, forest.steps_per_row, 2048)
+        return np.concatenate(list(in_threads(work, chunks)))

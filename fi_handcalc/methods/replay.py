@@ -117,7 +117,8 @@ def _leaf_sums(walker: Walker, loss: Loss) -> Array:
         return _boost(walker.model, loss, rows, leaves)
 
     numbers_per_row = len(walker.table.inputs) + walker.model.n_trees // 8
-    chunks = row_chunks(len(walker.table), numbers_per_row, 32_768)
+    steps_per_row = walker.forest.steps_per_row
+    chunks = row_chunks(len(walker.table), numbers_per_row, steps_per_row, 32_768)
     return sum(in_threads(of_rows, chunks), np.zeros((3, 1)))
 
 
