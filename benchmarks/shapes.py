@@ -11,11 +11,13 @@ import sys
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-N_SHAPES = 12  # each is fitted by all three libraries
+# One shape is drawn between each two of these, and fitted by all three libraries.
+ROWS = np.geomspace(150, 30_000, 13)
 
 
 @dataclass
@@ -29,13 +31,13 @@ class Shape:
     settings: dict  # none for the library's defaults
 
 
-def draw_shape(random):
+def draw_shape(random, fewest_rows, most_rows):
     def between(low, high):  # each doubling is as likely as the next
         return round(np.exp(random.uniform(np.log(low), np.log(high))))
 
     settings = {"n_estimators": between(20, 400), "max_depth": int(random.integers(2, 9))}
     return Shape(
-        rows=between(150, 20_000),
+        rows=between(fewest_rows, most_rows),
         columns=between(4, 60),
         classes=int(random.choice([0, 0, 2, 2, 3, 6])),
         labelled=int(random.choice([0, 0, 1, 3])),
@@ -82,8 +84,8 @@ def main(seed, words):
     races.begin()
     random = np.random.default_rng(seed)
     ratios = defaultdict(list)
-    for _ in range(N_SHAPES):
-        shape = draw_shape(random)
+    for fewest_rows, most_rows in pairwise(ROWS):
+        shape = draw_shape(random, fewest_rows, most_rows)
         X, y = table(shape, random)
         training, held_out = (X[::2].copy(), y[::2]), (X[1::2].copy(), y[1::2])
         print(shape)
