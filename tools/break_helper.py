@@ -24,7 +24,7 @@ FAULTS = [
      "score_yes + score_no - score_together", "(score_yes + score_no - score_together) / 2"),
     ("counts for hessians in replay", "03", "formulas.py", "h = p * (1 - p)", "h = 1 + 0 * p"),
     ("an oblivious tree's bits reversed", "05", "libraries/catboost/trees.py",
-     'reversed(tree["splits"] or ())', '(tree["splits"] or ())'),
+     "last_question - depth]", "last_question - depth[::-1]]"),
     ("merged leaves for leaf pairs", "05", "methods/values_change.py",
      "_leaf_pairs if model.oblivious else _siblings", "_siblings"),
     ("each repeat shuffles the original column", "08", "methods/permutation.py",

@@ -7,6 +7,7 @@ from .rulers import lay_out, measure
 from .sweep import TREE, add_trees, find_numbers, name_leaves, question_type
 
 MOST_LEAVES = 256  # that a byte can number
+MOST_TABLE_BITS = 2**26
 ROWS_IN_A_STEP = 64  # rows left over would be asked one by one, so spare ones are added
 
 # The splits that ask, and for each its `first`, `middle` and `last`; then the leaves, in order.
@@ -14,11 +15,14 @@ Listing = tuple[Array, tuple[Array, Array, Array], Array]
 
 
 def suits_a_sweep(nodes: Nodes, oblivious: bool) -> bool:
-    """Large trees are quicker to walk, and a set of categories is no mark on a ruler."""
+    """Large trees are quicker to walk, and very high codes would make the rulers' tables huge."""
+    if np.isnan(nodes.cut[nodes.is_split]).any():  # such a cut has no place on a ruler
+        return False
     if oblivious:
         return True
     most_nodes = np.bincount(nodes.tree).max()
-    return most_nodes < 2 * MOST_LEAVES and not nodes.categories
+    highest_code = int(np.concatenate([[0], *nodes.categories.values()]).max())
+    return most_nodes < 2 * MOST_LEAVES and len(nodes.categories) * highest_code < MOST_TABLE_BITS
 
 
 class Questions:
@@ -29,56 +33,56 @@ class Questions:
         listing = _list_levels if oblivious else _list_splits
         splits, (first, middle, last), self.leaf_nodes = listing(nodes)
         places = np.searchsorted(needed, nodes.input[splits])
-        self.rulers, ruler, mark = lay_out(places, nodes.cut[splits], nodes.missing_left[splits])
+        self.rulers, ruler, mask, mark = lay_out(nodes, splits, places)
         self.every_ruler = np.ones(len(self.rulers.input), bool)
 
         self.number_type = np.min_scalar_type(last.max(initial=0))
         self.list = np.empty(len(splits), question_type(self.number_type))
-        self.list["ruler"], self.list["mark"] = ruler, mark
+        self.list["ruler"], self.list["mask"], self.list["mark"] = ruler, mask, mark
         self.list["first"], self.list["middle"], self.list["last"] = first, middle, last
         self._tree = nodes.tree[splits]
 
         each_tree = np.arange(len(outputs))
         self.trees = np.empty(len(outputs), TREE)
-        self.trees["number"], self.trees["output"] = each_tree, outputs
+        self.trees["index"], self.trees["output"] = each_tree, outputs
         self.trees["start"] = np.searchsorted(self._tree, each_tree, "left")
         self.trees["stop"] = np.searchsorted(self._tree, each_tree, "right")
         self.trees["first_leaf"] = np.searchsorted(nodes.tree[self.leaf_nodes], each_tree)
         self._by_output = self.trees[np.argsort(outputs, kind="stable")]
 
-    def trees_asking(self, is_moved: Array) -> Array:
-        """The trees that use one of these rulers, by output."""
+    def trees_asking(self, is_new: Array) -> Array:
+        """The trees that use one of the new rulers, sorted by output."""
         asks = np.zeros(len(self.trees), bool)
-        asks[self._tree[is_moved[self.list["ruler"]]]] = True
-        return self._by_output[asks[self._by_output["number"]]]
+        asks[self._tree[is_new[self.list["ruler"]]]] = True
+        return self._by_output[asks[self._by_output["index"]]]
 
-    def ranks(self, inputs: Array) -> Array:
+    def readings(self, inputs: Array) -> Array:
         """(rulers, rows and spare ones)"""
         n_rows = inputs.shape[1]
         n_spare = -n_rows % ROWS_IN_A_STEP
-        ranks = np.zeros((len(self.every_ruler), n_rows + n_spare), np.uint8)
-        measure(self.rulers, self.every_ruler, np.ascontiguousarray(inputs), 0, n_rows, ranks)
-        return ranks
+        readings = np.zeros((len(self.every_ruler), n_rows + n_spare), np.uint8)
+        measure(self.rulers, self.every_ruler, np.ascontiguousarray(inputs), 0, n_rows, readings)
+        return readings
 
-    def numbers(self, ranks: Array) -> Array:
+    def numbers(self, readings: Array) -> Array:
         """The number of the leaf that each row reaches in each tree, (trees, rows and spare)."""
-        numbers = np.zeros((len(self.trees), ranks.shape[1]), self.number_type)
-        find_numbers(self.oblivious, self.list, self.trees, self.every_ruler, ranks, numbers)
+        numbers = np.zeros((len(self.trees), readings.shape[1]), self.number_type)
+        find_numbers(self.oblivious, self.list, self.trees, self.every_ruler, readings, numbers)
         return numbers
 
     def leaves(self, inputs: Array) -> Array:
         """The same leaves as nodes, (trees, rows)."""
         leaves = np.empty((len(self.trees), inputs.shape[1]), np.uint32)
-        name_leaves(self.trees, self.leaf_nodes, self.numbers(self.ranks(inputs)), leaves)
+        name_leaves(self.trees, self.leaf_nodes, self.numbers(self.readings(inputs)), leaves)
         return leaves
 
     def add_leaves(self, inputs: Array, leaf_values: Array, sums: Array) -> None:
         """Add the leaves that the rows reach to `sums`, (outputs, rows)."""
-        ranks = self.ranks(inputs)
-        none_known = np.empty((0, ranks.shape[1]), self.number_type)
+        readings = self.readings(inputs)
+        none_known = np.empty((0, readings.shape[1]), self.number_type)
         add_trees(
             self.oblivious, self.list, self._by_output, self.every_ruler,
-            ranks, none_known, leaf_values, sums,
+            readings, none_known, leaf_values, sums,
         )  # fmt: skip
 
 
@@ -90,7 +94,7 @@ def _list_splits(nodes: Nodes) -> Listing:
         left, right = nodes.left[level], nodes.right[level]
         first[left] = first[level]
         first[right] = first[level] + n_leaves[left]
-    # All three numbers are below MOST_LEAVES, so this sorts by tree, first leaf and depth.
+    # The last two are below MOST_LEAVES, so this sorts by tree, first leaf and depth.
     in_order = np.argsort((nodes.tree * MOST_LEAVES + first) * MOST_LEAVES + nodes.depth)
     splits, leaves = in_order[nodes.is_split[in_order]], in_order[nodes.is_leaf[in_order]]
     last = first[splits] + n_leaves[splits] - 1

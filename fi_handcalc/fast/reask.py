@@ -26,8 +26,8 @@ def reask(forest: Forest, values: Array, moved_by_group: list[Array]) -> Callabl
         concerned.append((is_new, questions.trees_asking(is_new)))
 
     def fill(own: Array, donated: list[Array], changes: Array, rows: slice) -> None:
-        ranks = questions.ranks(forest.inputs(own))
-        own_leaves = questions.numbers(ranks)
+        readings = questions.readings(forest.inputs(own))
+        own_leaves = questions.numbers(readings)
         # The rows stand side by side, once for each repeat. Derived inputs follow the columns.
         shuffled = np.empty((len(forest.needs.inputs), len(donated) * len(own)))
         np.concatenate([each.T for each in donated], axis=1, out=shuffled[:n_columns])
@@ -44,7 +44,7 @@ def reask(forest: Forest, values: Array, moved_by_group: list[Array]) -> Callabl
             is_new, trees = concerned[group]
             _fill_changes(
                 questions.oblivious, questions.rulers, questions.list, trees, is_new,
-                shuffled, ranks, own_leaves, values, changes[group], rows.start, len(own),
+                shuffled, readings, own_leaves, values, changes[group], rows.start, len(own),
             )  # fmt: skip
 
     return fill
@@ -58,7 +58,7 @@ def _fill_changes(
     trees: Array,
     is_new: Array,
     shuffled: Array,  # (inputs, repeats * rows)
-    own_ranks: Array,
+    own_readings: Array,
     own_leaves: Array,
     values: Array,
     changes: Array,  # (repeats, all rows, outputs), filled from row `start` on
@@ -67,12 +67,12 @@ def _fill_changes(
 ) -> None:
     n_repeats, _, n_outputs = changes.shape
     before, none_new = np.zeros((n_outputs, n_rows)), np.zeros_like(is_new)
-    add_trees(oblivious, questions, trees, none_new, own_ranks, own_leaves, values, before)
-    ranks = own_ranks.copy()
+    add_trees(oblivious, questions, trees, none_new, own_readings, own_leaves, values, before)
+    readings = own_readings.copy()
     for repeat in range(n_repeats):
-        measure(rulers, is_new, shuffled, repeat * n_rows, n_rows, ranks)
+        measure(rulers, is_new, shuffled, repeat * n_rows, n_rows, readings)
         after = np.zeros((n_outputs, n_rows))
-        add_trees(oblivious, questions, trees, is_new, ranks, own_leaves, values, after)
+        add_trees(oblivious, questions, trees, is_new, readings, own_leaves, values, after)
         change = changes[repeat, start:]
         for row in range(n_rows):
             for k in range(n_outputs):

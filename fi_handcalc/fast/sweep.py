@@ -1,6 +1,6 @@
 """Find the leaves of small or oblivious trees by asking every row every question.
 
-That is more questions than a walk asks. But a rank and a leaf's number are a byte each, so the
+That is more questions than a walk asks. But a reading and a leaf's number are a byte each, so the
 processor asks dozens of rows in one step. A tree's leaves are numbered from left to right.
 """
 
@@ -9,10 +9,11 @@ import numpy as np
 from ..model.nodes import Array
 from .compiling import inlined, kernel
 from .routing import u64
+from .rulers import goes_right
 
 TREE = np.dtype(
     [
-        ("number", "i8"),
+        ("index", "i8"),
         ("output", "i8"),
         ("start", "i8"),  # its questions, in the list of all
         ("stop", "i8"),
@@ -24,53 +25,54 @@ TREE = np.dtype(
 def question_type(number: np.dtype) -> np.dtype:
     """Below a split are the leaves `first` to `last`. Those from `middle` on are to its right."""
     leaves = [("first", number), ("middle", number), ("last", number)]
-    return np.dtype([("ruler", "u4"), ("mark", "u1"), *leaves], align=True)
+    return np.dtype([("ruler", "u4"), ("mask", "u1"), ("mark", "u1"), *leaves], align=True)
 
 
 @inlined
-def _ask_splits(questions: Array, is_new: Array, ranks: Array, numbers: Array) -> None:
+def _ask_splits(questions: Array, is_new: Array, readings: Array, numbers: Array) -> None:
     """Each split sends the rows below it to the first leaf of one side, and its children go on.
 
     Only a question on a new ruler is asked, and then all those below it.
     """
     unsettled = -1  # the last leaf below a question that was asked
     for question in questions:
-        ruler, mark = question.ruler, question.mark
+        ruler, mask, mark = question.ruler, question.mask, question.mark
         first, middle, last = question.first, question.middle, question.last
         if is_new[ruler] or first <= unsettled:
             unsettled = max(unsettled, last)
             for row in range(u64(len(numbers))):
                 number = numbers[row]
-                side = middle if ranks[ruler, row] > mark else first
+                side = middle if goes_right(readings[ruler, row], mask, mark) else first
                 numbers[row] = side if (first <= number) & (number <= last) else number
 
 
 @inlined
-def _ask_levels(questions: Array, is_new: Array, ranks: Array, numbers: Array) -> None:
+def _ask_levels(questions: Array, is_new: Array, readings: Array, numbers: Array) -> None:
     """In an oblivious tree each answer is one bit of the leaf's number. See lesson 05."""
     for question in questions:
-        ruler, mark, bit = question.ruler, question.mark, question.middle
+        ruler, mask, mark, bit = question.ruler, question.mask, question.mark, question.middle
         if is_new[ruler]:
             for row in range(u64(len(numbers))):
                 number = numbers[row]
-                numbers[row] = number | bit if ranks[ruler, row] > mark else number & ~bit
+                right = goes_right(readings[ruler, row], mask, mark)
+                numbers[row] = number | bit if right else number & ~bit
 
 
 @kernel
-def _ask(oblivious: bool, questions: Array, is_new: Array, ranks: Array, numbers: Array) -> None:
+def _ask(oblivious: bool, questions: Array, is_new: Array, readings: Array, numbers: Array) -> None:
     """Bring `numbers`, the rows' leaves in one tree, up to date with the rulers that are new."""
     if oblivious:
-        _ask_levels(questions, is_new, ranks, numbers)
+        _ask_levels(questions, is_new, readings, numbers)
     else:
-        _ask_splits(questions, is_new, ranks, numbers)
+        _ask_splits(questions, is_new, readings, numbers)
 
 
 @kernel
 def find_numbers(
-    oblivious: bool, questions: Array, trees: Array, is_new: Array, ranks: Array, numbers: Array
+    oblivious: bool, questions: Array, trees: Array, is_new: Array, readings: Array, numbers: Array
 ) -> None:
     for tree in trees:
-        _ask(oblivious, questions[tree.start : tree.stop], is_new, ranks, numbers[tree.number])
+        _ask(oblivious, questions[tree.start : tree.stop], is_new, readings, numbers[tree.index])
 
 
 @kernel
@@ -88,8 +90,8 @@ def add_trees(
     questions: Array,
     trees: Array,  # sorted by output
     is_new: Array,  # for each ruler
-    ranks: Array,  # (rulers, rows)
-    known: Array,  # (all trees, rows): the leaves' numbers before the new ranks, if there are any
+    readings: Array,  # (rulers, rows)
+    known: Array,  # (all trees, rows): the numbers before the new readings; or empty
     values: Array,  # (values in a leaf, leaves)
     sums: Array,  # (outputs, rows)
 ) -> None:
@@ -98,10 +100,10 @@ def add_trees(
     for done in range(0, len(trees), 4):
         some = trees[done : done + 4]
         for i, tree in enumerate(some):
-            number = tree.number
+            index = tree.index  # read here, so that the loop below can copy many rows in a step
             for row in range(u64(known.shape[1])):
-                numbers[i, row] = known[number, row] if len(known) else 0
-            _ask(oblivious, questions[tree.start : tree.stop], is_new, ranks, numbers[i])
+                numbers[i, row] = known[index, row] if len(known) else 0
+            _ask(oblivious, questions[tree.start : tree.stop], is_new, readings, numbers[i])
         for k in range(len(values)):
             _add_leaves(some, numbers, values[k], sums[k:])
 

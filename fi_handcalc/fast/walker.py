@@ -117,7 +117,9 @@ class Walker:
             return forest.sums(forest.inputs(self.table.take(rows)), at_leaves).T
 
         width = len(self.table.inputs)
-        if not forest.questions:  # the leaves are kept until they are added up
+        if forest.questions:  # a reading is a byte
+            width += len(forest.questions.every_ruler) // 8
+        else:  # the leaves are kept until they are added up
             width += len(self.roots)
         chunks = row_chunks(len(self.table), width, forest.steps_per_row, 2048)
         return np.concatenate(list(in_threads(work, chunks)))

@@ -1,5 +1,8 @@
 """Each quick way gives what the plain way does."""
 
+import re
+
+import lightgbm
 import numpy as np
 import pytest
 from models import (
@@ -22,17 +25,20 @@ EVERY_ROW_ALONE = {"min_child_samples": 1, "min_data_in_bin": 1, "max_bin": 1000
 SIZES = {
     "as many leaves as a byte numbers": ("lightgbm", EVERY_ROW_ALONE | {"num_leaves": 256}, True),
     "one leaf more": ("lightgbm", EVERY_ROW_ALONE | {"num_leaves": 257}, False),
-    "many cuts": ("xgboost", {"max_depth": 8, "n_estimators": 40, "tree_method": "exact"}, True),
+    "many cuts": ("xgboost", {"max_depth": 8, "n_estimators": 80, "max_bin": 2000}, True),
     "deep": ("xgboost", {"max_depth": 14, "min_child_weight": 0, "reg_lambda": 0}, False),
     "oblivious, beyond a byte": ("catboost", {"depth": 10}, True),
 }
 
 
 @pytest.mark.parametrize("size", SIZES)
-def test_trees_of_any_size_predict_and_shuffle_as_in_their_library(size):
+@pytest.mark.parametrize("categories", [False, True])
+def test_trees_of_any_size_predict_and_shuffle_as_in_their_library(size, categories):
     library, params, is_swept = SIZES[size]
-    X, y = data(rows=1500, gaps=True)
-    source = estimator(library, **params).fit(X, y)
+    X, y = data(rows=1500, gaps=True, categories=categories)
+    if categories and library != "catboost":
+        X.loc[::7, "many"] = np.nan
+    source = estimator(library, X=X, **params).fit(X, y)
     model = fi.load(source)
     assert bool(forest_of(model).questions) == is_swept
     if size == "many cuts":  # more than one ruler holds
@@ -42,6 +48,24 @@ def test_trees_of_any_size_predict_and_shuffle_as_in_their_library(size):
     ours = fi.permutation_importance(model, X, y, n_repeats=2, random_state=0)
     theirs = permutation_importance(source, X, y, n_repeats=2, random_state=0)
     assert_close(ours.importances, theirs.importances)
+
+
+@pytest.mark.parametrize("highest", [9, 5000, 10**7])
+def test_codes_of_any_size_and_values_that_are_no_code(highest):
+    X, y = data()
+    X = X.to_numpy(copy=True)
+    X[:, 3] = np.array([0, 1, 4, highest])[np.digitize(y, [-2, 0, 2])]
+    model = estimator("lightgbm", n_estimators=20).fit(X, y, categorical_feature=[3])
+    assert bool(forest_of(fi.load(model)).questions) == (highest < 10**7)
+    X[:9, 3] = np.nan, -1, -0.5, 0.5, 3, highest + 0.5, highest + 1, highest + 2, 2e9
+    assert_close(fi.predict_margin(model, X), library_margin(model, X))
+
+
+def test_a_threshold_that_is_no_number_sends_every_row_right():
+    model, X, _ = fitted("lightgbm")
+    text = re.sub(r"\nthreshold=\S+", "\nthreshold=nan", model.booster_.model_to_string(), count=1)
+    text = re.sub(r"tree_sizes=.*\n", "", text)
+    assert_close(fi.predict_margin(text, X), lightgbm.Booster(model_str=text).predict(X))
 
 
 @pytest.mark.parametrize("library", ["lightgbm", "catboost"])  # XGBoost refuses them
