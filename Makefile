@@ -7,6 +7,7 @@ NEWEST_PYTHON ?= PYENV_VERSION=3.12 python3.12
 OLDEST_PYTHON ?= 3.11
 LESSON ?=
 JUPYTER ?=
+SEED ?= 3
 # Not LANGUAGE, which many systems set for their own messages.
 EDITION ?= en
 
@@ -91,6 +92,7 @@ test-oldest: .venv/has-oldest
 bench: .venv-newest/created
 	$(NEWEST)/pip install --quiet --upgrade --upgrade-strategy eager --editable ".[bench]"
 	$(NEWEST)/python benchmarks/speed.py
+	$(NEWEST)/python benchmarks/shapes.py $(SEED)
 
 # .venv/has-EXTRA records that an extra of pyproject.toml is installed beside the pinned versions.
 .venv/has-%: pyproject.toml .venv/created
