@@ -40,7 +40,7 @@ class Questions:
         self.list = np.empty(len(splits), question_type(self.number_type))
         self.list["ruler"], self.list["mask"], self.list["mark"] = ruler, mask, mark
         self.list["first"], self.list["middle"], self.list["last"] = first, middle, last
-        self._tree = nodes.tree[splits]
+        self._tree, self._ruler = nodes.tree[splits], ruler
 
         each_tree = np.arange(len(outputs))
         self.trees = np.empty(len(outputs), TREE)
@@ -53,7 +53,7 @@ class Questions:
     def trees_asking(self, is_new: Array) -> Array:
         """The trees that use one of the new rulers, sorted by output."""
         asks = np.zeros(len(self.trees), bool)
-        asks[self._tree[is_new[self.list["ruler"]]]] = True
+        asks[self._tree[is_new.take(self._ruler)]] = True
         return self._by_output[asks[self._by_output["index"]]]
 
     def readings(self, inputs: Array) -> Array:
@@ -61,7 +61,7 @@ class Questions:
         n_rows = inputs.shape[1]
         n_spare = -n_rows % ROWS_IN_A_STEP
         readings = np.zeros((len(self.every_ruler), n_rows + n_spare), np.uint8)
-        measure(self.rulers, self.every_ruler, np.ascontiguousarray(inputs), 0, n_rows, readings)
+        measure(self.rulers, self.every_ruler, np.ascontiguousarray(inputs), readings)
         return readings
 
     def numbers(self, readings: Array) -> Array:
@@ -76,14 +76,16 @@ class Questions:
         name_leaves(self.trees, self.leaf_nodes, self.numbers(self.readings(inputs)), leaves)
         return leaves
 
-    def add_leaves(self, inputs: Array, leaf_values: Array, sums: Array) -> None:
-        """Add the leaves that the rows reach to `sums`, (outputs, rows)."""
+    def sums(self, inputs: Array, leaf_values: Array, n_outputs: int) -> Array:
+        """The sum of the leaves that each row reaches, (outputs, rows)."""
         readings = self.readings(inputs)
         none_known = np.empty((0, readings.shape[1]), self.number_type)
+        sums = np.zeros((n_outputs, readings.shape[1]))
         add_trees(
             self.oblivious, self.list, self._by_output, self.every_ruler,
             readings, none_known, leaf_values, sums,
         )  # fmt: skip
+        return sums[:, : inputs.shape[1]]
 
 
 def _list_splits(nodes: Nodes) -> Listing:

@@ -8,7 +8,8 @@ from collections.abc import Callable
 import numpy as np
 
 from ..model.nodes import Array
-from .compiling import kernel
+from .compiling import inlined, kernel
+from .routing import u64
 from .rulers import Rulers, measure
 from .sweep import add_trees
 from .walker import Forest
@@ -26,13 +27,14 @@ def reask(forest: Forest, values: Array, moved_by_group: list[Array]) -> Callabl
         concerned.append((is_new, questions.trees_asking(is_new)))
 
     def fill(own: Array, donated: list[Array], changes: Array, rows: slice) -> None:
-        readings = questions.readings(forest.inputs(own))
-        own_leaves = questions.numbers(readings)
-        # The rows stand side by side, once for each repeat. Derived inputs follow the columns.
-        shuffled = np.empty((len(forest.needs.inputs), len(donated) * len(own)))
-        np.concatenate([each.T for each in donated], axis=1, out=shuffled[:n_columns])
+        own_readings = questions.readings(forest.inputs(own))
+        own_leaves = questions.numbers(own_readings)
+        # The rows stand side by side, once for each repeat, so that a question is put only once.
+        n_repeats, width = len(donated), own_readings.shape[1]
+        readings = np.tile(own_readings, n_repeats)
+        shuffled = _side_by_side(donated, len(forest.needs.inputs), width)
         if forest.needs.derived:
-            mixed = np.tile(np.ascontiguousarray(own.T), len(donated))
+            mixed = _side_by_side([own] * n_repeats, n_columns, width)
 
         for group, moved in enumerate(moved_by_group):
             if moved[-1] >= n_columns:  # derive anew, with only this group's columns shuffled
@@ -50,6 +52,15 @@ def reask(forest: Forest, values: Array, moved_by_group: list[Array]) -> Callabl
     return fill
 
 
+def _side_by_side(versions: list[Array], n_lines: int, width: int) -> Array:
+    """(lines, versions * width), from (rows, columns) each. The rest is filled with 0."""
+    joined = np.zeros((n_lines, len(versions), width))
+    for i, version in enumerate(versions):
+        n_rows, n_columns = version.shape
+        joined[:n_columns, i, :n_rows] = version.T
+    return joined.reshape(n_lines, -1)
+
+
 @kernel
 def _fill_changes(
     oblivious: bool,
@@ -57,23 +68,37 @@ def _fill_changes(
     questions: Array,
     trees: Array,
     is_new: Array,
-    shuffled: Array,  # (inputs, repeats * rows)
-    own_readings: Array,
-    own_leaves: Array,
+    shuffled: Array,  # (inputs, repeats * width)
+    readings: Array,  # (rulers, repeats * width): the rows' own, and left so
+    own_leaves: Array,  # (all trees, width)
     values: Array,
     changes: Array,  # (repeats, all rows, outputs), filled from row `start` on
     start: int,
     n_rows: int,
 ) -> None:
     n_repeats, _, n_outputs = changes.shape
-    before, none_new = np.zeros((n_outputs, n_rows)), np.zeros_like(is_new)
-    add_trees(oblivious, questions, trees, none_new, own_readings, own_leaves, values, before)
-    readings = own_readings.copy()
+    width = own_leaves.shape[1]
+    before, after = np.zeros((n_outputs, width)), np.zeros((n_outputs, n_repeats * width))
+    none_new = np.zeros_like(is_new)
+    add_trees(oblivious, questions, trees, none_new, readings, own_leaves, values, before)
+
+    new = np.flatnonzero(is_new)
+    kept = np.empty((len(new), readings.shape[1]), readings.dtype)
+    for i, ruler in enumerate(new):
+        _copy(readings[ruler], kept[i])
+    measure(rulers, is_new, shuffled, readings)
+    add_trees(oblivious, questions, trees, is_new, readings, own_leaves, values, after)
+    for i, ruler in enumerate(new):
+        _copy(kept[i], readings[ruler])
+
     for repeat in range(n_repeats):
-        measure(rulers, is_new, shuffled, repeat * n_rows, n_rows, readings)
-        after = np.zeros((n_outputs, n_rows))
-        add_trees(oblivious, questions, trees, is_new, readings, own_leaves, values, after)
-        change = changes[repeat, start:]
-        for row in range(n_rows):
-            for k in range(n_outputs):
-                change[row, k] = after[k, row] - before[k, row]
+        for k in range(n_outputs):
+            change, total = changes[repeat, start:], after[k, repeat * width :]
+            for row in range(n_rows):
+                change[row, k] = total[row] - before[k, row]
+
+
+@inlined
+def _copy(source: Array, target: Array) -> None:
+    for i in range(u64(len(source))):  # quicker than numba's own `target[:] = source`
+        target[i] = source[i]

@@ -96,16 +96,15 @@ def goes_right(reading: int, mask: int, mark: int) -> np.bool_:
 
 
 @kernel
-def measure(
-    rulers: Rulers, is_new: Array, inputs: Array, first: int, n_rows: int, readings: Array
-) -> None:
-    """Fill the new lines of `readings`, (rulers, rows), from row `first` of `inputs` on."""
+def measure(rulers: Rulers, is_new: Array, inputs: Array, readings: Array) -> None:
+    """Fill the new lines of `readings`, (rulers, rows or more), from `inputs`, (inputs, rows)."""
+    n_rows = inputs.shape[1]
     scratch, looked_up = np.empty(n_rows, np.int64), -1
     for ruler in range(len(readings)):
         if not is_new[ruler]:
             continue
         input = rulers.input[ruler]
-        x, reading = inputs[input, first:], readings[ruler]
+        x, reading = inputs[input], readings[ruler]
         if ruler < len(rulers.marks):
             marks, n_marks = rulers.marks[ruler], rulers.n_marks[ruler]
             _count_marks(x, marks, n_marks, rulers.missing_left[ruler], scratch, reading)

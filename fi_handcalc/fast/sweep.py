@@ -90,19 +90,21 @@ def add_trees(
     questions: Array,
     trees: Array,  # sorted by output
     is_new: Array,  # for each ruler
-    readings: Array,  # (rulers, rows)
+    readings: Array,  # (rulers, rows or more)
     known: Array,  # (all trees, rows): the numbers before the new readings; or empty
     values: Array,  # (values in a leaf, leaves)
-    sums: Array,  # (outputs, rows)
+    sums: Array,  # (outputs, rows), or the same rows several times over
 ) -> None:
     """Add the leaves that the rows reach in these trees to `sums`."""
-    numbers = np.empty((4, known.shape[1]), known.dtype)
+    n_rows, width = known.shape[1], sums.shape[1]
+    numbers = np.zeros((4, width), known.dtype)
     for done in range(0, len(trees), 4):
         some = trees[done : done + 4]
         for i, tree in enumerate(some):
             index = tree.index  # read here, so that the loop below can copy many rows in a step
-            for row in range(u64(known.shape[1])):
-                numbers[i, row] = known[index, row] if len(known) else 0
+            for start in range(0, width, n_rows):
+                for row in range(u64(n_rows)):
+                    numbers[i, u64(start) + row] = known[index, row] if len(known) else 0
             _ask(oblivious, questions[tree.start : tree.stop], is_new, readings, numbers[i])
         for k in range(len(values)):
             _add_leaves(some, numbers, values[k], sums[k:])

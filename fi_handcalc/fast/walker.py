@@ -87,11 +87,10 @@ class Forest:
 
     def sums(self, inputs: Array, values: Array) -> Array:
         """The sum of each row's leaves, (outputs, rows). `values` are like `summed_values`."""
-        sums = np.zeros((self.n_outputs, inputs.shape[1]))
         if self.questions:
-            self.questions.add_leaves(inputs, values, sums)
-        else:
-            add_leaves(self.leaves(inputs), values, self.outputs, sums)
+            return self.questions.sums(inputs, values, self.n_outputs)
+        sums = np.zeros((self.n_outputs, inputs.shape[1]))
+        add_leaves(self.leaves(inputs), values, self.outputs, sums)
         return sums
 
 
