@@ -7,7 +7,7 @@ NEWEST_PYTHON ?= PYENV_VERSION=3.12 python3.12
 OLDEST_PYTHON ?= 3.11
 LESSON ?=
 JUPYTER ?=
-SEED ?= 3
+SEED ?= 4
 # Not LANGUAGE, which many systems set for their own messages.
 EDITION ?= en
 
@@ -36,7 +36,7 @@ help:
 	@echo "make test-browser  test the site, JupyterLab and the install (needs Chromium and Firefox)"
 	@echo "make test-newest   run the tests and lessons on the newest libraries (needs Python 3.12)"
 	@echo "make test-oldest   run the unit tests on the oldest libraries allowed (needs Python 3.11)"
-	@echo "make bench         run the benchmark on the newest libraries (needs Python 3.12)"
+	@echo "make bench         run the benchmarks on the newest libraries (needs Python 3.12)"
 
 lab: .venv/has-workshop
 	$(PINNED)/fi-handcalc lab my-lessons --lang $(EDITION) -- $(JUPYTER)
