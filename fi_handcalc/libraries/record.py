@@ -10,7 +10,7 @@ from .answers import Answers
 from .refitting import RefitRules
 
 
-def _by_number(nodes: Nodes, node: int) -> str:
+def _by_number(nodes: Nodes, node: int, child_numbers: bool) -> str:
     return f"node {nodes.id[node]}"
 
 
@@ -34,6 +34,7 @@ class Library:
     refused_formats: Mapping[bytes, str] = field(default_factory=dict)  # with the reason
 
     main_measure: str  # the column of `importances` that says how much the splits achieved
-    node_name: Callable[[Nodes, int], str] = _by_number
+    # Takes a node, and whether to add the number by which a dump points to it, if that differs.
+    node_name: Callable[[Nodes, int, bool], str] = _by_number
     refit: RefitRules
     answers: Callable[[Any, Ensemble], Answers]  # takes a fitted model, or a saved one's bytes

@@ -147,9 +147,7 @@ def tree_dot(
         fill = "white"
         if nodes.left[node] >= 0:
             fill = colour(model.input_names[nodes.input[node]]) + "40"
-        name = LIBRARIES[model.library].node_name(nodes, node)
-        if not child_numbers:
-            name = name.partition(" (child")[0]
+        name = LIBRARIES[model.library].node_name(nodes, node, child_numbers)
         lines = [name, *_lines(model, node, notes, nodes.depth[node] == max_depth)]
         if share_of[node]:
             share = say("share {share:.0%}", share=share_of[node])

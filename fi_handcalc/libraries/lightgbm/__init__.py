@@ -23,13 +23,13 @@ def _read_document(document: Any) -> Ensemble | None:
     return None
 
 
-def _node_name(nodes: Nodes, node: int) -> str:
+def _node_name(nodes: Nodes, node: int, child_numbers: bool) -> str:
     """LightGBM numbers its splits and its leaves apart."""
     n_splits = nodes.is_split[nodes.tree == nodes.tree[node]].sum()
     if nodes.id[node] < n_splits:
         return f"S{nodes.id[node]}"
     leaf = nodes.id[node] - n_splits
-    return f"L{leaf} (child −{leaf + 1})"
+    return f"L{leaf} (child −{leaf + 1})" if child_numbers else f"L{leaf}"
 
 
 LIGHTGBM = Library(
