@@ -116,7 +116,7 @@ def _changes(walker: Walker, values: Array, batch: Batch, donors: list[Array], b
 
     width = len(table.inputs) * (1 + len(donors))
     if forest.questions:  # the rows' leaves and readings are kept, in a byte or two each
-        width += (len(forest.roots) + len(forest.questions.every_ruler) * len(donors)) // 4
+        width += (len(forest.roots) + forest.n_readings * len(donors)) // 4
     steps_per_row = forest.steps_per_row * len(donors) * 4  # a shuffle concerns only some trees
     chunks = row_chunks(len(table), width, steps_per_row, 2048)
     for n_rows in in_threads(work, chunks):

@@ -50,6 +50,11 @@ class Forest:
         return self.values
 
     @property
+    def n_readings(self) -> int:
+        """How many bytes a sweep keeps for each row. A walk keeps none."""
+        return len(self.questions.every_ruler) if self.questions else 0
+
+    @property
     def steps_per_row(self) -> int:
         """Roughly how many nanoseconds it takes to find a row's leaves."""
         steps_per_tree = 1 if self.questions else 10
@@ -115,10 +120,8 @@ class Walker:
         def work(rows: slice) -> Array:
             return forest.sums(forest.inputs(self.table.take(rows)), at_leaves).T
 
-        width = len(self.table.inputs)
-        if forest.questions:  # a reading is a byte
-            width += len(forest.questions.every_ruler) // 8
-        else:  # the leaves are kept until they are added up
+        width = len(self.table.inputs) + forest.n_readings // 8
+        if not forest.questions:  # the leaves are kept until they are added up
             width += len(self.roots)
         chunks = row_chunks(len(self.table), width, forest.steps_per_row, 2048)
         return np.concatenate(list(in_threads(work, chunks)))

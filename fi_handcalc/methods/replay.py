@@ -116,9 +116,9 @@ def _leaf_sums(walker: Walker, loss: Loss) -> Array:
         leaves = walker.leaves(walker.table.take(rows))
         return _boost(walker.model, loss, rows, leaves)
 
-    numbers_per_row = len(walker.table.inputs) + walker.model.n_trees // 8
-    steps_per_row = walker.forest.steps_per_row
-    chunks = row_chunks(len(walker.table), numbers_per_row, steps_per_row, 32_768)
+    forest = walker.forest
+    numbers_per_row = len(walker.table.inputs) + (walker.model.n_trees + forest.n_readings) // 8
+    chunks = row_chunks(len(walker.table), numbers_per_row, forest.steps_per_row, 32_768)
     return sum(in_threads(of_rows, chunks), np.zeros((3, 1)))
 
 
