@@ -51,7 +51,7 @@ def find(
     shuffle = reliance(refits, scores, entries, folds)
     relied_on = shuffle.relied_on()
 
-    retrained = _worth_retraining(features, clusters, shuffle, len(refits.problem.y))
+    retrained = _worth_retraining(features, clusters, shuffle, relied_on, len(refits.problem.y))
     drop = _drop_costs(refits, scores, folds, entries, retrained)
     # Only what the model relies on can be needed, so only those tests share the 5% of doubt.
     threshold = holm_threshold(drop.p_value[relied_on])
@@ -79,14 +79,13 @@ def fewest_retrained(n_rows: int) -> int:
 
 
 def _worth_retraining(
-    features: Features, clusters: list[list[int]], shuffle: Reliance, n_rows: int
+    features: Features, clusters: list[list[int]], shuffle: Reliance, relied_on: Array, n_rows: int
 ) -> list[int]:
     """The entries to retrain without.
 
     These are the features that the model relies on, and then those that move its predictions
     most. To them are added those that the user asked for, and the clusters of them all.
     """
-    relied_on = shuffle.relied_on()
     most_movement_first = np.argsort(-shuffle.movement[: len(features)], kind="stable").tolist()
     first = [feature for feature in most_movement_first if relied_on[feature].any()]
     others = [feature for feature in most_movement_first if not relied_on[feature].any()]
